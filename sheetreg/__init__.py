@@ -1,0 +1,47 @@
+"""A spreadsheet-compatible formula engine for regression.
+
+The names below are loaded on first use, so that the command line and the pytest plugin start without numpy.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+__version__ = "0.1.0"
+
+_HOMES = {
+    "api.regression": "slope intercept rsq steyx correl forecast fit rolling fit_columns linest logest trend growth "
+    "Lines TextNumberWarning",
+    "api.workbook": "load_workbook evaluate Workbook Cell",
+    "api.worksheet": "write_worksheet",
+    "check": "check_workbook CheckReport",
+    "errors": "SheetregError InputError UnknownName NotCalculated FormulaSyntaxError",
+    "stats.fit": "Fit Prediction",
+    "values.scalar": "CellError FormulaError",
+}
+_HOME_OF = {name: module for module, names in _HOMES.items() for name in names.split()}
+
+if TYPE_CHECKING:
+    from .api.regression import Lines, TextNumberWarning, correl, fit, fit_columns, forecast, growth, intercept, linest, logest, rolling, rsq, slope, steyx, trend
+    from .api.workbook import Cell, Workbook, evaluate, load_workbook
+    from .api.worksheet import write_worksheet
+    from .check import CheckReport, check_workbook
+    from .errors import FormulaSyntaxError, InputError, NotCalculated, SheetregError, UnknownName
+    from .stats.fit import Fit, Prediction
+    from .values.scalar import CellError, FormulaError
+else:
+
+    def __getattr__(name: str) -> Any:
+        if name == "testing":
+            return import_module(".testing", __name__)
+        if name not in _HOME_OF:
+            raise AttributeError(f"module 'sheetreg' has no attribute {name!r}")
+        globals()[name] = value = getattr(import_module(f".{_HOME_OF[name]}", __name__), name)
+        return value
+
+    def __dir__() -> list[str]:
+        return [*__all__, "testing"]
+
+
+__all__ = [
+    *("slope", "intercept", "rsq", "steyx", "correl", "forecast", "fit", "rolling", "fit_columns"),
+]

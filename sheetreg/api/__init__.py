@@ -1,0 +1,1 @@
+"""What `import sheetreg` offers, in Python's types."""

@@ -1,0 +1,99 @@
+"""The one reader of data tables, for text files and workbooks alike."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from ..book import UNKNOWN
+from ..engine.calculation import Calculation
+from ..errors import InputError, UnknownName
+from ..files.delimited import Rows, read_delimited
+from ..files.formats import number_formats
+from ..files.numbers import Spelling
+from ..files.table import Table, read_table
+from ..files.workbooks import OTHER_SUFFIXES, SUFFIXES, Opened, open_workbook
+from ..functions.context import allow
+from ..stats.fit import Fit
+from ..syntax.address import WHOLE_SHEET, Place, Rect
+from ..values import FormulaError
+from ..values.dates import DAYS_TO_1904
+from .regression import fit
+
+
+class Source(NamedTuple):
+    path: str
+    sheet: str | None = None
+    spelling: Spelling = Spelling()
+
+    def sheets(self) -> tuple[Opened | None, list[Rows]]:
+        """The rows of a text file, of the sheet that was asked for, or else of every sheet that has any."""
+        if Path(self.path).suffix.lower() not in SUFFIXES + OTHER_SUFFIXES:
+            if self.sheet:
+                raise InputError(f"{self.path}: --sheet is for workbooks, and this is a text file")
+            return None, [read_delimited(self.path)]
+        opened = open_workbook(self.path)
+        names = [opened.book.sheet(self.sheet).name] if self.sheet else list(opened.book.sheets)
+        calculation = Calculation(opened.book)
+        return opened, [_rows_of(calculation, name) for name in names if opened.book.sheets[name].saved.panels]
+
+    def table(self, wanted: Sequence[str], label: str | None = None) -> Table:
+        opened, sheets = self.sheets()
+        tables, failures = [], []
+        for rows in sheets:
+            try:
+                tables.append((rows, read_table(rows, wanted, label, self.spelling)))
+            except (InputError, UnknownName) as failure:
+                failures.append(failure)
+        if not tables:
+            raise min(failures, key=lambda f: isinstance(f, UnknownName), default=InputError(f"{self.path}: it has no cells"))
+        if len(tables) > 1:
+            names = " and ".join(repr(_sheet_of(self.path, rows)) for rows, _ in tables)
+            raise InputError(f"{self.path}: the sheets {names} each have such columns; say which with --sheet")
+        rows, table = tables[0]
+        return table if opened is None else _with_dates(table, opened, _sheet_of(self.path, rows))
+
+
+def _sheet_of(path: str, rows: Rows) -> str:
+    return rows.name.removeprefix(f"{path}, sheet ")
+
+
+def _rows_of(calculation: Calculation, sheet: str) -> Rows:
+    """Formulas are calculated. One that cannot be gives its saved value, and without one is unreadable."""
+    book = calculation.book
+    calculation.calculate(book.sheets[sheet].blocks)
+    grid = calculation.grid(sheet)
+    cells: list[list[object]] = [[] for _ in range((grid.used(WHOLE_SHEET) or Rect.cell(1, 1)).bottom)]
+    for rect, _, tag in sorted(grid.panels, key=lambda panel: panel.rect.left):
+        allow(rect.height, rect.right)
+        values = grid.read(rect).objects()
+        values[tag == UNKNOWN] = "a formula that cannot be calculated"
+        for row, line in zip(cells[rect.top - 1 : rect.bottom], values.tolist()):
+            row += [None] * (rect.left - 1 - len(row)) + line
+    return Rows(f"{book.path}, sheet {sheet}", cells)  # type: ignore[arg-type]
+
+
+def _with_dates(table: Table, opened: Opened, sheet: str) -> Table:
+    from openpyxl.styles.numbers import is_date_format
+
+    formats = [number_formats(opened.package, Place(sheet, cell))[0][0] for cell in table.first_cells]
+    dated = [is_date_format(code) and any(letter in code.lower() for letter in "dy") for code in formats]
+    shift = DAYS_TO_1904 * opened.book.date1904
+    numbers = [column + shift * (is_date and not was_text) for column, is_date, was_text in zip(table.numbers, dated, table.are_dates)]
+    return table._replace(numbers=numbers, are_dates=[a or b for a, b in zip(dated, table.are_dates)])
+
+
+def require_rows(table: Table, least: int) -> None:
+    if (count := len(table.rows)) < least:
+        dropped = f" (row {table.dropped[0][0]}, for one, is dropped: {table.dropped[0][1]})" if table.dropped else ""
+        raise InputError(f"{table.name}: too few pairs: at least {least} rows of numbers are needed, and it has {count}{dropped}")
+
+
+def fit_of(table: Table, confidence: float = 0.95) -> Fit:
+    """The line of a table's first column on its second."""
+    require_rows(table, 3)
+    try:
+        line = fit(*table.numbers, confidence=confidence)
+    except FormulaError as failure:
+        raise InputError(f"{table.name}, column {table.headers[1]!r}: {failure.cause} ({failure.error})") from None
+    return replace(line, y_name=table.headers[0], x_name=table.headers[1])

@@ -1,0 +1,260 @@
+"""Workbooks and their cells, recalculated."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from ..book import UNKNOWN, UNSAVED, Book, Grid, Sheet
+from ..book.names import definition
+from ..engine.calculation import Calculation, Inputs
+from ..engine.reading import Reason
+from ..errors import FormulaSyntaxError, InputError, NotCalculated, UnknownName
+from ..files.output import write_file
+from ..files.workbooks import Opened, open_workbook
+from ..files.xlsx import PathLike
+from ..functions.context import allow
+from ..functions.paired import with_gaps
+from ..syntax.address import MAX_COLUMN, MAX_ROW, Place, quoted
+from ..syntax.parser import parse
+from ..syntax.tree import Call, Name, Node, Omitted, Reference, TableReference, walk
+from ..values import BLANK, Array, Dialect, Value, Values
+from ..values.python import to_values
+from ..values.scalar import known_dialect
+
+
+def load_workbook(path: PathLike, dialect: Dialect | None = None) -> "Workbook":
+    """Open a workbook. Its formulas are calculated as they are asked for, and the file is never changed."""
+    opened = open_workbook(path, dialect)
+    return Workbook(Calculation(opened.book), opened)
+
+
+def evaluate(formula: str, cells: Mapping[str, Any] | None = None, *, dialect: Dialect = "excel") -> Any:
+    """A formula's value, or rows of values, given some cells by address. An error is a value here."""
+    book = Book()
+    book.dialect = known_dialect(dialect)
+    addressed = [parse(address) for address in cells or ()]
+    for name in ("Sheet1", *(node.sheet for node in addressed if isinstance(node, Reference) and node.sheet)):
+        if book.sheet_name(name) is None:
+            book.add(Sheet(name, Grid(book.strings), []))
+    empty = Workbook(Calculation(book))
+    for place, values in empty._resolved(cells or {}):
+        book.sheets[place.sheet].saved.write(place.rect, values)
+    return Workbook(Calculation(book)).evaluate(formula, "Sheet1")
+
+
+def _python(values: Values) -> Any:
+    return values.item() if values.size == 1 else values.tolist()
+
+
+class Workbook:
+    """Index it by address, range or defined name. An address needs its sheet unless there is only one."""
+
+    def __init__(self, calculation: Calculation, opened: Opened | None = None, original: Calculation | None = None) -> None:
+        self._calculation, self._opened = calculation, opened
+        self._original = original or calculation
+        self._book = calculation.book
+
+    @property
+    def path(self) -> str:
+        return self._book.path
+
+    @property
+    def sheets(self) -> list[str]:
+        return list(self._book.sheets)
+
+    @property
+    def names(self) -> list[str]:
+        return sorted({name for _, name in self._book.names if not name.startswith("_xl")})
+
+    @property
+    def dialect(self) -> Dialect:
+        return self._book.dialect
+
+    @property
+    def date1904(self) -> bool:
+        return self._book.date1904
+
+    def __repr__(self) -> str:
+        changed = ", ".join(str(place) for place, _ in self._calculation.inputs)
+        return f"<Workbook {self.path}{f' with inputs at {changed}' if changed else ''}>"
+
+    def __getitem__(self, address: str) -> "Cell":
+        return Cell(self, self._place(address))
+
+    def evaluate(self, formula: str, sheet: str | None = None) -> Any:
+        """A formula's value, or rows of values. References without a sheet are to `sheet`, or to the first."""
+        tree, home = parse(formula), self._book.sheet(sheet or self.sheets[0]).name
+        self._require_known(tree, home)
+        values, refused, _ = self._calculation.outcome(tree, Place.cell(home, 1, 1), array=True)
+        if refused:
+            raise NotCalculated(f"{formula} cannot be calculated: {self._calculation.spelled(refused[0][1])}")
+        return _python(values)
+
+    def with_inputs(self, inputs: Mapping[str, Any]) -> "Workbook":
+        """A view of the workbook with other values in some cells. This one stays as it is."""
+        combined = [*self._calculation.inputs, *self._resolved(inputs)]
+        return Workbook(self._original.with_inputs(combined), self._opened, self._original)
+
+    def function(self, inputs: Sequence[str] | str, outputs: Sequence[str] | str) -> Callable[..., Any]:
+        """The workbook as a function, with an argument for each input. Several outputs come as a tuple."""
+        names = [inputs] if isinstance(inputs, str) else list(inputs)
+        places = [self._input_place(name) for name in names]
+        results = [self._place(name) for name in ([outputs] if isinstance(outputs, str) else outputs)]
+        fixed, original = list(self._calculation.inputs), self._original
+        original.calculate()
+        changed = original.downstream([*places, *(place for place, _ in fixed)])
+
+        def calculate(*arguments: Any, **named: Any) -> Any:
+            if len(arguments) + len(named) != len(names) or not named.keys() <= set(names[len(arguments) :]):
+                raise TypeError(f"the function takes {len(names)} arguments: {', '.join(names)}")
+            given = [*arguments, *(named[name] for name in names[len(arguments) :])]
+            view = original.with_inputs([*fixed, *map(self._shaped, places, given)], changed)
+            values = tuple(_python(view.values(place)) for place in results)
+            return values[0] if len(values) == 1 else values
+
+        return calculate
+
+    def save(self, path: PathLike, force: bool = False) -> dict[str, str]:
+        """Write a copy with fresh saved values and this view's inputs. All else in the file is kept as it is.
+
+        Returns the cells that cannot be calculated, each with the reason. They keep their saved values,
+        unless something that they read has changed.
+        """
+        from ..files.saving import with_values
+
+        assert self._opened
+        if self._opened.converted:
+            raise InputError(f"{self.path}: only .xlsx and .xlsm files can be rewritten; save it as .xlsx first")
+        calculation = self._calculation
+        calculation.calculate()
+        spills = {block.place: rect for block, rect in calculation.spills.items()}
+        constants = [place for place, _ in calculation.inputs]
+        write_file(path, with_values(self._opened.package, self._book, calculation.grid, constants, spills), force, [self.path])
+        return {str(place): reason for place, reason in calculation.not_calculated()}
+
+    def _place(self, address: str) -> Place:
+        # Users type a sheet's name as it shows on its tab, without quotes.
+        sheet, _, cells = address.rpartition("!")
+        try:
+            node = parse(f"{quoted(sheet)}!{cells}" if sheet and not sheet.startswith("'") else address)
+        except FormulaSyntaxError:
+            node = Omitted()
+        home = self.sheets[0]
+        if isinstance(node, Name) and not node.sheet and not self._book.defined(node.name, None):
+            scopes = [scope for scope, name in self._book.names if name == node.name.casefold() and scope]
+            if len(scopes) > 1:
+                raise InputError(f"{self.path}: {node.name} is defined on {' and '.join(scopes)}; put the sheet before it")
+            home = scopes[0] if scopes else home
+        if isinstance(node, Reference) and not node.sheet and len(self.sheets) > 1:
+            raise InputError(f"{self.path}: say which sheet {address} is on, as in {quoted(home)}!{address}")
+        if not isinstance(node, Reference | Name | TableReference):
+            raise InputError(f"{self.path}: {address!r} is not an address or a defined name")
+        self._require_known(node, home)
+        if (place := self._calculation.place_of(node, Place.cell(home, 1, 1))) is None:
+            raise InputError(f"{self.path}: {address} does not stand for one range of cells; try evaluate('={address}')")
+        return place
+
+    def _require_known(self, tree: Node, home: str) -> None:
+        local = {name.name.casefold() for n in walk(tree) if isinstance(n, Call) and n.name in ("LET", "LAMBDA") for name in n.arguments if isinstance(name, Name)}
+        for node in walk(tree):
+            if isinstance(node, Reference | Name) and node.sheet:
+                self._book.sheet(node.sheet)
+            name = node.name if isinstance(node, Name) else node.table if isinstance(node, TableReference) else ""
+            scope = self._book.sheet_name(getattr(node, "sheet", None) or home)
+            if name and self._opened and not (self._book.defined(name, scope) or name.casefold() in {*local, *self._book.tables}):
+                raise UnknownName.among("name", name, [*self.names, *(t.name for t in self._book.tables.values())], self.path)
+            if isinstance(node, TableReference) and (table := self._book.tables.get(name.casefold())):
+                for column in node.columns:
+                    if column.casefold() not in map(str.casefold, table.columns):
+                        raise UnknownName.among("column", column, table.columns, f"{self.path}: {table.name}")
+
+    def _input_place(self, address: str) -> Place:
+        place = self._place(address)
+        for block in self._book.blocks_in(place):
+            if block.kind != "filled" and not place.rect.covers(block.rect):
+                raise InputError(f"{self.path}: {place} is only part of the array formula in {block.place}")
+        return place
+
+    def _resolved(self, inputs: Mapping[str, Any]) -> Inputs:
+        return [self._shaped(self._input_place(address), value) for address, value in inputs.items()]
+
+    def _shaped(self, place: Place, value: Any) -> tuple[Place, Values]:
+        """A flat sequence fills a row or a column, and one that is too short leaves the rest blank."""
+        values, rect = to_values(value, self._book.date1904), place.rect
+        if rect.size > 1 and (rect.bottom == MAX_ROW or rect.right == MAX_COLUMN):
+            used = self._book.sheets[place.sheet].saved.used(rect) or rect.first
+            length = len(values.num) if values.num.ndim else 1
+            reach = used.hull(rect.first.shifted(*((length - 1, 0) if rect.bottom == MAX_ROW else (0, length - 1))))
+            rect = rect.overlap(reach.hull(rect.first)) or rect
+        shape = rect.height, rect.width
+        if values.num.ndim == 0 or values.shape == shape:
+            return Place(place.sheet, rect), values.broadcast(shape)
+        if 1 in shape and values.size == max(values.shape) and values.size <= rect.size:
+            filled = Values.join([values.reshape(-1), Values.filled((rect.size - values.size,))])
+            return Place(place.sheet, rect), filled.reshape(*shape)
+        given = " by ".join(map(str, values.shape))
+        raise InputError(f"{self.path}: {place} is {rect.height} by {rect.width} cells, which {given} values do not fit")
+
+
+class Cell:
+    """A cell or a range. A range's `value`, `saved` and `formula` are rows."""
+
+    def __init__(self, workbook: Workbook, place: Place) -> None:
+        self.workbook = workbook
+        self._calculation, self._book = workbook._calculation, workbook._book
+        sheet, rect = place
+        if rect.size > 1 and (rect.bottom == MAX_ROW or rect.right == MAX_COLUMN):
+            rect = (self._calculation.grid(sheet).used(rect) or rect.first).hull(rect.first)
+        allow(rect.size)
+        self.place = Place(sheet, rect)
+
+    @property
+    def address(self) -> str:
+        return str(self.place)
+
+    @property
+    def value(self) -> Any:
+        """As recalculated. Raises NotCalculated rather than guess."""
+        return _python(self._calculation.values(self.place))
+
+    @property
+    def saved(self) -> Any:
+        """As the file has it. None for a formula that was saved without a value."""
+        return _python(self._book.sheets[self.place.sheet].saved.read(self.place.rect))
+
+    @property
+    def formula(self) -> Any:
+        """The text, with its `=`, or None for a constant."""
+        sheet, rect = self.place
+        places = (Place.cell(sheet, *cell) for cell in rect.cells())
+        texts = [None if self._is_input(place) else self._book.formula_at(place) for place in places]
+        return texts[0] if rect.size == 1 else [texts[at : at + rect.width] for at in range(0, rect.size, rect.width)]
+
+    @property
+    def array(self) -> Array:
+        """The values as floats, with NaN for all else. One row or column is flat."""
+        numbers = with_gaps(self._as_values()).copy()
+        return numbers.ravel() if 1 in numbers.shape else numbers
+
+    def explain(self) -> str:
+        """The formula, the values that it reads and, for a regression, the pairs used and dropped."""
+        from ..report.explain import explanation
+
+        return explanation(self._calculation, self.place)
+
+    def _is_input(self, place: Place) -> bool:
+        return any(place.overlaps(changed) for changed, _ in self._calculation.inputs)
+
+    def _as_values(self) -> Values:
+        return self._calculation.values(self.place)
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
+        return np.asarray(self.array, dtype)
+
+    def __iter__(self) -> Iterator["Cell"]:
+        """Each cell, row by row."""
+        return (Cell(self.workbook, Place.cell(self.place.sheet, *cell)) for cell in self.place.rect.cells())
+
+    def __repr__(self) -> str:
+        return f"<Cell {self.address}>"

@@ -1,0 +1,149 @@
+"""The cells of one sheet, kept in dense panels so that the space between tables costs nothing."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from .. import limits
+from ..errors import InputError
+from ..syntax.address import Rect
+from ..values import BLANK, NUMBER, TEXT, Array, Values
+
+UNSAVED, UNKNOWN, PENDING = 253, 254, 255
+"""Tags that only a grid holds: a formula that has no saved value, cannot be calculated, or is not yet."""
+
+_SPARE = 65_536  # blank cells that are cheaper to store than to steer round
+
+
+class Strings:
+    """A workbook's text. A grid stores positions in it."""
+
+    def __init__(self) -> None:
+        self.items: Array = np.empty(16, object)
+        self._count = 0
+
+    def add(self, texts: Sequence[str]) -> Array:
+        start, self._count = self._count, self._count + len(texts)
+        if self._count > len(self.items):
+            self.items = np.concatenate([self.items, np.empty(self._count, object)])
+        self.items[start : self._count] = texts
+        return np.arange(start, self._count)
+
+    def copy(self) -> "Strings":
+        twin = Strings()
+        twin.items, twin._count = self.items[: self._count], self._count  # it is full, so adding copies it
+        return twin
+
+
+class Panel(NamedTuple):
+    rect: Rect
+    num: Array
+    tag: Array
+
+    @classmethod
+    def blank(cls, rect: Rect) -> "Panel":
+        if rect.size > limits.CELLS:
+            raise InputError(f"the cells span {rect}, which is more than the limit of {limits.CELLS:,}")
+        shape = rect.height, rect.width
+        if rect.height < rect.width:
+            return cls(rect, np.zeros(shape), np.full(shape, BLANK, np.uint8))
+        return cls(rect, np.zeros(shape, order="F"), np.full(shape, BLANK, np.uint8, order="F"))
+
+
+class Grid:
+    def __init__(self, strings: Strings, panels: Sequence[Panel] = ()) -> None:
+        self.strings = strings
+        self.panels = list(panels)
+
+    @classmethod
+    def of_cells(cls, strings: Strings, rows: Array, columns: Array, num: Array, tag: Array) -> "Grid":
+        grid = cls(strings)
+        waiting = [(rows, columns, num, tag)] if len(rows) else []
+        while waiting:
+            rows, columns, num, tag = cells = waiting.pop()
+            rect = Rect(int(rows.min()), int(columns.min()), int(rows.max()), int(columns.max()))
+            if rect.size > 4 * len(rows) + _SPARE:
+                # Halve the longer side: a long table and a wide one end up apart.
+                tall = rect.height > 64 * rect.width
+                first = rows <= (rect.top + rect.bottom) // 2 if tall else columns <= (rect.left + rect.right) // 2
+                waiting += [(rows[p], columns[p], num[p], tag[p]) for p in (first, ~first)]
+                continue
+            panel = Panel.blank(rect)
+            down, across = (stride // panel.num.itemsize for stride in panel.num.strides)
+            places = (rows - rect.top).astype(np.intp) * down + (columns - rect.left).astype(np.intp) * across
+            panel.num.ravel("K")[places], panel.tag.ravel("K")[places] = cells[2:]
+            grid.panels.append(panel)
+            if sum(each.rect.size for each in grid.panels[-1000:]) > limits.CELLS:
+                raise InputError(f"its cells and the gaps between them are more than the limit of {limits.CELLS:,}")
+        return grid
+
+    def copy(self, strings: Strings) -> "Grid":
+        return Grid(strings, [Panel(p.rect, p.num.copy("K"), p.tag.copy("K")) for p in self.panels])
+
+    def used(self, rect: Rect) -> Rect | None:
+        """The part of a rectangle outside which all is blank."""
+        hull = None
+        for panel in self.panels:
+            if part := panel.rect.overlap(rect):
+                hull = hull.hull(part) if hull else part
+        return hull
+
+    def raw(self, rect: Rect) -> tuple[Array, Array]:
+        """Numbers and tags, as views where the rectangle lies in one panel."""
+        for panel in self.panels:
+            if panel.rect.covers(rect):
+                where = rect.within(panel.rect)
+                return panel.num[where], panel.tag[where]
+        return self._assembled(rect)[1:]
+
+    def at(self, rows: Array, columns: Array) -> tuple[Array, Array]:
+        """The numbers and tags of scattered cells."""
+        num, tag = np.zeros(len(rows)), np.full(len(rows), BLANK, np.uint8)
+        for (top, left, bottom, right), own_num, own_tag in self.panels:
+            inside = (rows >= top) & (rows <= bottom) & (columns >= left) & (columns <= right)
+            where = rows[inside] - top, columns[inside] - left
+            num[inside], tag[inside] = own_num[where], own_tag[where]
+        return num, tag
+
+    def read(self, rect: Rect) -> Values:
+        return self.values_of(*self.raw(rect))
+
+    def values_of(self, num: Array, tag: Array) -> Values:
+        if not np.count_nonzero(tag):
+            return Values(num)
+        is_text = tag == TEXT
+        if not np.count_nonzero(is_text):
+            return Values(num, tag)
+        text = np.empty(num.shape, object)
+        text[is_text] = self.strings.items[num[is_text].astype(np.intp)]
+        return Values(np.where(is_text, 0.0, num), tag, text)
+
+    def write(self, rect: Rect, values: Values) -> None:
+        """Store values that have the rectangle's shape or are one for all."""
+        num = values.num
+        if values.text is not None:
+            is_text, num = values.tags == TEXT, num.copy()
+            num[is_text] = self.strings.add(values.text[is_text].tolist())
+        own_num, own_tag = self.views(rect)
+        own_num[...] = num
+        own_tag[...] = NUMBER if values.tag is None else values.tag
+
+    def views(self, rect: Rect) -> tuple[Array, Array]:
+        """Arrays to write to. Panels are merged as needed, which leaves earlier views behind."""
+        hull = rect
+        while not any(panel.rect.covers(rect) for panel in self.panels):
+            touched = [panel.rect for panel in self.panels if panel.rect.overlap(hull)]
+            if all(hull.covers(other) for other in touched):
+                self.panels = [self._assembled(hull), *(p for p in self.panels if p.rect not in touched)]
+            for other in touched:
+                hull = hull.hull(other)
+        return self.raw(rect)
+
+    def _assembled(self, rect: Rect) -> Panel:
+        whole = Panel.blank(rect)
+        for panel in self.panels:
+            if part := panel.rect.overlap(rect):
+                whole.num[part.within(rect)] = panel.num[part.within(panel.rect)]
+                whole.tag[part.within(rect)] = panel.tag[part.within(panel.rect)]
+        return whole

@@ -1,0 +1,43 @@
+"""What defined names and structured references stand for."""
+
+from ..errors import FormulaSyntaxError
+from ..syntax.address import Place, Rect
+from ..syntax.tree import Constant, Coordinate, Name, Node, Reference, TableReference
+from ..values import CellError
+from .book import Book
+
+
+def definition(book: Book, node: Name | TableReference, place: Place) -> Node | FormulaSyntaxError:
+    """The formula that a name stands for, as seen from a place."""
+    if isinstance(node, TableReference):
+        return _table_part(book, node, place)
+    if formula := book.defined(node.name, book.sheet_name(node.sheet) if node.sheet else place.sheet):
+        return formula.parsed
+    if node.name.casefold() in book.tables:
+        return _table_part(book, TableReference(node.name, (), (), node.name), place)
+    return Constant(CellError.NAME)
+
+
+def _table_part(book: Book, node: TableReference, place: Place) -> Node:
+    around = (table for table in book.tables.values() if table.place.overlaps(place))
+    table = book.tables.get(node.table.casefold()) if node.table else next(around, None)
+    if table is None:
+        return Constant(CellError.REF)
+    sheet, (top, left, bottom, right) = table.place
+    if node.columns:
+        headers = [" ".join(header.casefold().split()) for header in table.columns]
+        wanted = [" ".join(column.casefold().split()) for column in node.columns]
+        if not set(wanted) <= set(headers):
+            return Constant(CellError.REF)
+        positions = [left + headers.index(column) for column in wanted]
+        left, right = min(positions), max(positions)
+    first, last = top + table.header_rows, bottom - table.totals_rows
+    if "#this row" in node.parts:
+        if place.rect.bottom < first or place.rect.top > last:
+            return Constant(CellError.VALUE)
+        row = Coordinate(0, False)
+        return Reference(row, Coordinate(left, True), row, Coordinate(right, True), "cell" if left == right else "range", sheet)
+    spans = {"#all": (top, bottom), "#data": (first, last), "#headers": (top, first - 1), "#totals": (last + 1, bottom)}
+    chosen = [spans.get(part, (1, 0)) for part in node.parts or ["#data"]]
+    rows = [row for span in chosen if span[0] <= span[1] for row in span]
+    return Reference.to(Rect(min(rows), left, max(rows), right), sheet) if rows else Constant(CellError.REF)

@@ -1,0 +1,29 @@
+"""Telling whether two values are the same."""
+
+import numpy as np
+
+from ..values import LOGICAL, NUMBER, TEXT, Array, CellError, Value, Values
+
+
+def saved_as(saved: Value, calculated: Value) -> bool:
+    """Whether a value of another type is only a program's way of saving this one.
+
+    Google Sheets saves an error as text, Excel its newer errors as #VALUE!, and some libraries TRUE as 1.
+    """
+    if isinstance(calculated, CellError):
+        newer = calculated in (CellError.SPILL, CellError.CALC)
+        return saved == calculated.value or (newer and saved is CellError.VALUE)
+    return isinstance(calculated, bool) and saved == calculated
+
+
+def agreeing(saved: Values, calculated: Values, relative: float, absolute: Array | float = 0.0) -> Array:
+    """Cell by cell, for two arrays of one shape."""
+    same: Array = np.abs(saved.num - calculated.num) <= relative * np.abs(saved.num) + absolute
+    if saved.tag is None and calculated.tag is None:
+        return same
+    same = np.where(saved.tags == NUMBER, same, saved.num == calculated.num) & (saved.tags == calculated.tags)
+    if saved.text is not None and calculated.text is not None:
+        same &= (saved.tags != TEXT) | (saved.text == calculated.text)
+    if (doubtful := ~same & (calculated.tags >= LOGICAL) & (calculated.tags != TEXT)).any():
+        same[doubtful] = list(map(saved_as, saved[doubtful].tolist(), calculated[doubtful].tolist()))
+    return same

@@ -1,0 +1,117 @@
+"""Second opinions: a workbook recalculated by LibreOffice or by `formulas`.
+
+Each gets a copy in which the formulas that it is not trusted with are their saved values. So their
+dependants are still checked, and no link is followed.
+"""
+
+import contextlib
+import io
+import tempfile
+import warnings
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import numpy as np
+
+from ..book import Block, Book, Grid
+from ..book.names import definition
+from ..errors import InputError
+from ..files.libreoffice import convert
+from ..files.package import Package
+from ..files.saving import with_values
+from ..files.workbooks import Opened
+from ..files.xlsx import read_book
+from ..functions.long_tail import from_theirs, library
+from ..functions.unsupported import never_reproducible, why_unsupported
+from ..syntax.address import Rect
+from ..syntax.tree import Call, External, Name, Node, TableReference, Unary, walk
+from ..values import Values
+from .checker import Opinion
+
+
+def _nodes(book: Book, block: Block) -> Iterator[Node | Exception]:
+    """Those of the formula and of the names in it."""
+    waiting, seen = [block.formula.parsed], set()
+    while waiting:
+        if isinstance(tree := waiting.pop(), Exception):
+            yield tree
+            continue
+        for node in walk(tree):
+            yield node
+            if isinstance(node, Name) and node not in seen:
+                seen.add(node)
+                waiting.append(definition(book, node, block.place))
+
+
+def _distrusted(book: Book, objection: Callable[[Node], str | None]) -> dict[Block, str]:
+    def reason(node: Node | Exception) -> str | None:
+        if isinstance(node, Exception):
+            return f"the formula cannot be read: {node}"
+        if isinstance(node, External):
+            return "it refers to another file"
+        if isinstance(node, Call) and never_reproducible(node.name):
+            return why_unsupported(node.name)
+        return objection(node)
+
+    return {b: why for b in book.blocks if (why := next(filter(None, map(reason, _nodes(book, b))), None))}
+
+
+def _frozen(opened: Opened, lacking: dict[Block, str]) -> bytes:
+    package, book, _ = opened
+    return with_values(package, book, lambda sheet: book.sheets[sheet].saved, [block.place for block in lacking])
+
+
+def from_libreoffice(opened: Opened) -> Opinion:
+    lacking, path = _distrusted(opened.book, lambda node: None), opened.book.path
+    theirs = read_book(Package(convert(_frozen(opened, lacking), path, recalculate=True, suffix=".xlsx"), path))
+    # By position, since LibreOffice may shorten a sheet's name.
+    grids = {name: sheet.saved for name, sheet in zip(opened.book.sheets, theirs.sheets.values())}
+    for block in opened.book.blocks:
+        ours, other = opened.book.sheets[block.sheet].saved.read(block.rect), grids[block.sheet].read(block.rect)
+        if block not in lacking and "#NAME?" in map(str, other[other.tags != ours.tags].tolist()):
+            lacking[block] = "LibreOffice lacks a function that this formula, or one that it reads, uses"
+    return Opinion("LibreOffice", grids.__getitem__, lacking)
+
+
+def _objection_of_formulas(node: Node) -> str | None:
+    if isinstance(node, TableReference) or (isinstance(node, Unary) and node.operator == "#"):
+        return "`formulas` has no structured references or references to spills"
+    if isinstance(node, Call) and node.name in ("LINEST", "LOGEST"):
+        return f"`formulas` is known to be wrong on {node.name}: it swaps standard errors and halves F"
+    if isinstance(node, Call) and getattr(dict.get(library()[0], node.name), "__name__", "") == "not_implemented":
+        return f"`formulas` lacks {node.name}"
+    return f"`formulas` lacks {node.name}" if isinstance(node, Call) and node.name not in library()[0] else None
+
+
+def from_formulas(opened: Opened) -> Opinion:
+    import formulas
+
+    book, lacking = opened.book, _distrusted(opened.book, _objection_of_formulas)
+    for block in book.blocks:
+        try:
+            formulas.Parser().ast(block.text_at(*block.rect[:2]))
+        except Exception:
+            lacking.setdefault(block, "`formulas` cannot parse it")
+    with tempfile.TemporaryDirectory(prefix="sheetreg-") as folder, warnings.catch_warnings(action="ignore"):
+        (path := Path(folder, "book.xlsx")).write_bytes(_frozen(opened, lacking))
+        try:
+            with contextlib.redirect_stderr(io.StringIO()):
+                solution = formulas.ExcelModel().loads(str(path)).finish(circular=True).calculate()
+        except Exception as failure:  # whatever another library raises, it has no opinion
+            raise InputError(f"{book.path}: `formulas` cannot calculate it: {str(failure)[:200]!r}") from None
+    results = {str(key).rpartition("]")[2].replace("'", "").upper(): value for key, value in solution.items()}
+    grids = {name: Grid(book.strings) for name in book.sheets}
+    for block in book.blocks:
+        sheet = block.sheet.replace("'", "").upper()
+        rects = [Rect.cell(*cell) for cell in block.rect.cells()] if block.kind == "filled" else [block.rect]
+        found = [getattr(results.get(f"{sheet}!{rect}"), "value", None) for rect in rects]
+        cells = [cell for value in found if value is not None for cell in np.asarray(value, object).flat]
+        if len(cells) == block.rect.size:
+            shape = block.rect.height, block.rect.width
+            grids[block.sheet].write(block.rect, Values.from_list(list(map(from_theirs, cells)), shape))
+        else:
+            lacking.setdefault(block, "`formulas` gives no value for it")
+    return Opinion("`formulas`", grids.__getitem__, lacking)
+
+
+ENGINES = {"formulas": from_formulas, "libreoffice": from_libreoffice}

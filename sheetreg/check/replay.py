@@ -1,0 +1,128 @@
+"""Evaluating a formula from the saved values of the cells that it reads, as its spreadsheet last did.
+
+If that gives the cell's own saved value, any difference comes from further up. With a little noise
+in its inputs, it shows how far rounding alone can move the result.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from ..book import UNSAVED, Block, Grid
+from ..engine.calculation import Calculation
+from ..engine.evaluation import evaluate, fitted_to
+from ..functions import FUNCTIONS, Function
+from ..functions.context import Context
+from ..functions.paired import STATISTICS, with_gaps
+from ..stats.recipe import as_excel_does
+from ..syntax.address import Place, Rect
+from ..syntax.tree import Name, Node, Omitted
+from ..values import NUMBER, Array, Values
+from ..values.coerce import to_numbers
+
+# How far Excel's own iterations and approximations stray, from its documentation and its saved values.
+_OWN_PRECISION = {
+    **dict.fromkeys(["IRR", "XIRR", "RATE", "YIELD"], 1e-7),
+    **{name: 1e-11 for name, function in FUNCTIONS.items() if function.family == "distributions"},
+}
+_FITS = {"LINEST": 2, "LOGEST": 2, "TREND": 3, "GROWTH": 3, "MINVERSE": 1, "MDETERM": 1}
+
+
+class _Noisy(Grid):
+    def __init__(self, grid: Grid, shake: Callable[[Array], Array]) -> None:
+        super().__init__(grid.strings, grid.panels)
+        self._shake = shake
+
+    def raw(self, rect: Rect) -> tuple[Array, Array]:
+        num, tag = super().raw(rect)
+        # Whole numbers are exact, and are also what counts, positions and keys are made of.
+        return np.where((num % 1 != 0) | (np.abs(num) > 1e15), self._shake(num), num), tag
+
+
+class Replay:
+    """The `Cells` of a workbook as it was saved."""
+
+    def __init__(self, calculation: Calculation) -> None:
+        self.book, self.reasons = calculation.book, calculation.reasons
+        self.functions = FUNCTIONS
+        self.ranges: dict[tuple[str, Rect], Values] = {}
+        self._calculation = calculation
+        self._grids: dict[str, Grid] = {}
+        self._noise = 0.0
+        self._random = np.random.default_rng(0)
+
+    def grid(self, sheet: str) -> Grid:
+        if sheet not in self._grids:
+            calculated, saved = self._calculation.grid(sheet), self.book.sheets[sheet].saved
+            if any((panel.tag == UNSAVED).any() for panel in saved.panels):
+                saved = saved.copy(calculated.strings)
+                for rect, num, tag in saved.panels:
+                    for own, fresh in zip((num, tag), calculated.raw(rect)):
+                        np.copyto(own, fresh, where=tag == UNSAVED)
+            self._grids[sheet] = saved
+        return _Noisy(self._grids[sheet], self._shaken) if self._noise else self._grids[sheet]
+
+    def spill_of(self, place: Place) -> Rect | None:
+        block = self.book.block_at(place)
+        return block.rect if block and block.kind != "filled" else None
+
+    def values(self, block: Block, rect: Rect, noise: float | None = None) -> Values:
+        """Some cells of a block. With `noise`, even of 0, by the spreadsheet's own way of rounding."""
+        if noise is not None or self._noise:
+            self.ranges = {}
+        self._noise, self.functions = noise or 0.0, FUNCTIONS if noise is None else FUNCTIONS | self._spreadsheets_own()
+        whole = rect if block.kind == "filled" else block.rect
+        values = evaluate(self, block.formula.parsed, Place(block.sheet, whole), block.kind != "filled").values
+        return fitted_to(values, whole)[rect.within(whole)]
+
+    def _shaken(self, num: Array, size: float = 0.0) -> Array:
+        steps = self._random.uniform(0.5, 1, num.shape) * self._random.choice([-1, 1], num.shape)
+        return np.asarray(num * (1 + max(size, self._noise) * steps))
+
+    def _spreadsheets_own(self) -> dict[str, Function]:
+        calls: dict[str, Any] = {name.removeprefix("_xlfn."): _by_recipe(name, kind) for name, kind in STATISTICS.items()}
+        calls |= {name: _by_recipe(name, "intercept") for name in ("FORECAST", "FORECAST.LINEAR")}
+        if self._noise:
+            calls |= {name: self._with_shaken_data(name, count) for name, count in _FITS.items()}
+            calls |= {name: self._with_shaken_result(name, size) for name, size in _OWN_PRECISION.items()}
+        return {name: FUNCTIONS[name]._replace(call=call) for name, call in calls.items() if name in FUNCTIONS}
+
+    def _shaken_values(self, values: Values, size: float = 0.0) -> Values:
+        return Values(np.where(values.tags == NUMBER, self._shaken(values.num, size), values.num), values.tag, values.text)
+
+    def _with_shaken_data(self, name: str, count: int) -> Any:
+        """A spreadsheet's matrix methods round even whole numbers."""
+
+        def call(context: Context, nodes: tuple[Node, ...]) -> Any:
+            given = list(nodes)
+            for index, node in enumerate(nodes[:count]):
+                if not isinstance(node, Omitted):
+                    data = self._shaken_values(context.read(context.operand(node, array=True)))
+                    context, given[index] = context.binding(f"?{index}", data), Name(f"?{index}")
+            return FUNCTIONS[name].call(context, tuple(given))
+
+        return call
+
+    def _with_shaken_result(self, name: str, size: float) -> Any:
+        scale = self._noise / noise_of(self.book.saved_digits)
+        return lambda context, nodes: self._shaken_values(context.lift(FUNCTIONS[name].call(context, nodes)), size * scale)
+
+
+def noise_of(digits: int) -> float:
+    """The relative error of a saved value: of its spelling, or of a few roundings."""
+    return max(5 * 10.0**-digits, 4e-16)
+
+
+def _by_recipe(name: str, statistic: str) -> Any:
+    def call(context: Context, nodes: tuple[Node, ...]) -> Values:
+        exact = context.lift(FUNCTIONS[name.removeprefix("_xlfn.")].call(context, nodes))
+        y, x = (context.read(context.operand(node, array=True)) for node in nodes[-2:])
+        y, x = y.reshape(len(y.num), -1), x.reshape(len(x.num), -1)
+        if y.shape[1] != x.shape[1] or y.errors is not None or x.errors is not None or exact.shape[1:] != (1, 1):
+            return exact
+        at = to_numbers(context.values(nodes[0])).num.ravel() if len(nodes) == 3 else 0.0
+        rounded = Values.numbers(as_excel_does(statistic, with_gaps(y), with_gaps(x), at).reshape(-1, 1, 1))
+        return Values.where((rounded.tags == NUMBER) | (exact.tags == NUMBER), rounded, exact)
+
+    return call

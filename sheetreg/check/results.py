@@ -1,0 +1,75 @@
+"""What a check finds."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from ..syntax.address import Place
+from ..values import CellError, Value
+
+
+def plain(value: Any) -> Any:
+    """A value as JSON can hold it."""
+    if isinstance(value, CellError):
+        return str(value)
+    if isinstance(value, list | tuple):
+        return [plain(item) for item in value]
+    return None if isinstance(value, float) and value - value != 0 else value
+
+
+@dataclass
+class CheckedCells:
+    """Neighbouring cells of one formula. `formula`, `saved` and `calculated` are those of the first."""
+
+    place: Place
+    status: Literal["differ", "unchecked"]
+    formula: str
+    saved: Value
+    calculated: Value
+    reason: str
+    block: Place
+    root: bool = True
+    """False if the cause lies in another cell."""
+    moves: int = 0
+    """For a root, how many other cells differ downstream of it."""
+
+    @property
+    def cell(self) -> str:
+        return str(self.place)
+
+    def to_json(self) -> dict[str, Any]:
+        keys = "cell", "status", "formula", "saved", "calculated", "reason", "root", "moves"
+        return {key: plain(getattr(self, key)) for key in keys} | {"count": self.place.rect.size}
+
+
+@dataclass
+class Counts:
+    agree: int = 0
+    differ: int = 0
+    unsaved: int = 0
+    unchecked: int = 0
+
+    @property
+    def formulas(self) -> int:
+        return self.agree + self.differ + self.unsaved + self.unchecked
+
+    def passes(self, strict: bool = False) -> bool:
+        """Nothing differs, and something was compared. If `strict`, everything was."""
+        return self.agree == self.formulas if strict else not self.differ and bool(self.agree or not self.formulas)
+
+
+@dataclass
+class CheckReport(Counts):
+    path: str = ""
+    error: str | None = None
+    engine: str = "sheetreg"
+    cells: list[CheckedCells] = field(default_factory=list)
+    """Those that differ or are unchecked, root causes first."""
+    sheets: dict[str, Counts] = field(default_factory=dict)
+
+    @property
+    def ok(self) -> bool:
+        return self.error is None and self.passes()
+
+    def to_json(self) -> dict[str, Any]:
+        keys = "path", "error", "engine", "formulas", "agree", "differ", "unsaved", "unchecked"
+        return {key: getattr(self, key) for key in keys} | {"cells": [cells.to_json() for cells in self.cells]}

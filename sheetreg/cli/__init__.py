@@ -1,0 +1,47 @@
+"""The command line. Each command imports what it needs as it runs, so that --help is quick."""
+
+import os
+import sys
+from typing import Any
+
+import click
+
+from .. import __version__
+from ..errors import SheetregError
+from .books import check, functions, recalc
+from .data import fit, worksheet
+from .output import complain
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except SheetregError as error:
+            complain(error)
+            ctx.exit(2)
+        except MemoryError:
+            complain("there is not enough memory for this job")
+            ctx.exit(2)
+        except KeyboardInterrupt:
+            ctx.exit(130)
+
+
+@click.group(cls=_Commands, commands=[fit, worksheet, check, recalc, functions], context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(__version__, prog_name="sheetreg")
+def cli() -> None:
+    """Regression as spreadsheets do it: teach it, audit it, and test against it.
+
+    Exit codes: 0 all is well, 1 something was found, 2 the job could not be done.
+    """
+
+
+def main() -> None:
+    # Starting a pool of BLAS threads takes longer than most jobs, and our products are too small to share.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    cli(prog_name="sheetreg")

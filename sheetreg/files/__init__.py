@@ -1,0 +1,1 @@
+"""Files in and out: workbooks, data tables, values written back, and conversion by LibreOffice."""

@@ -1,0 +1,156 @@
+"""A column of text as numbers. How it spells them is decided for the column, and never guessed."""
+
+import re
+from collections.abc import Sequence
+from typing import Literal, NamedTuple, TypeAlias
+
+import numpy as np
+from fastnumbers import try_array
+
+from ..errors import InputError
+from ..values import Array, Value
+from ..values.dates import parse_moment
+
+Decimal: TypeAlias = Literal["point", "comma"]
+DateOrder: TypeAlias = Literal["day-first", "month-first"]
+
+_MISSING = re.compile(r"|[-–—.?]+|#?n[/.]?a\.?|nan|null|none|missing", re.IGNORECASE)
+_CURRENCY = r"(?:[A-Z]{0,2}\$|[€£¥₹₽₩₺₪]|USD|EUR|GBP|CHF|JPY|INR|CAD|AUD|kr\.?|zł|Kč)"
+_DRESSED = re.compile(
+    rf"(?P<sign>[-+]?) ?(?P<before>{_CURRENCY})? ?(?P<open>\()? ?(?P<inner>[-+]?)(?P<also>{_CURRENCY})? ?"
+    rf"(?P<digits>[0-9.,](?:[0-9.,' ]*[0-9.,])?)(?P<exponent>[eE][-+]?[0-9]+)? ?(?P<unit>%|{_CURRENCY})? ?"
+    rf"(?(open)\)) ?(?P<after>%|{_CURRENCY})?(?P<trailing>-?)"
+)
+_DIGITS = {
+    mark: re.compile(
+        rf"(?:[0-9]+|[1-9][0-9]{{0,2}}(?:([{group}' ])[0-9]{{3}})(?:\1[0-9]{{3}})*|[1-9][0-9]?(?:{group}[0-9]{{2}})+{group}[0-9]{{3}})"
+        rf"(?:{decimal}[0-9]*)?|{decimal}[0-9]+"
+    )
+    for mark, decimal, group in (("point", r"\.", ","), ("comma", ",", r"\."))
+}
+_SLASHED = re.compile(r"([0-9]{1,2})([-/.])([0-9]{1,2})\2([0-9]{2}|[0-9]{4})(?:[ T].*)?")
+_TYPOGRAPHY = str.maketrans("−–\xa0\u202f\u2009’", "--   '")
+
+
+class Spelling(NamedTuple):
+    """What the user has said of a file, or else what the rest of it suggests."""
+
+    decimal: Decimal | None = None
+    dates: DateOrder | None = None
+    points_may_group: bool = False
+    """The file has decimal commas elsewhere, or is of a kind that does, so `1.234` is not plainly a fraction."""
+
+
+class Numbers(NamedTuple):
+    values: Array
+    """NaN for a cell that is missing or cannot be read."""
+    unreadable: list[int]
+    are_dates: bool
+
+
+def _tidy(text: str) -> str:
+    return text.translate(_TYPOGRAPHY).strip().removeprefix("'")
+
+
+def marks_that_read(text: str) -> set[str]:
+    """With which decimal marks some text is a number."""
+    match = _DRESSED.fullmatch(_tidy(text))
+    return {mark for mark, pattern in _DIGITS.items() if match and pattern.fullmatch(match["digits"])}
+
+
+def is_numeric(cell: Value) -> bool:
+    if not isinstance(cell, str):
+        return type(cell) is float
+    return len(cell) < 60 and bool(marks_that_read(cell) or _moment(_tidy(cell), False) is not None)
+
+
+def is_missing(cell: Value) -> bool:
+    return cell is None or (type(cell) is not float and bool(_MISSING.fullmatch(str(cell).strip())))
+
+
+def read_numbers(cells: Sequence[Value], rows: Sequence[int], where: str, spelling: Spelling) -> Numbers:
+    """`rows` number the cells in messages, and `where` names the column."""
+    values = try_array(cells, on_fail=np.nan, on_type_error=np.nan, inf=np.nan, allow_underscores=False)  # type: ignore[call-overload]
+    rest = np.flatnonzero(np.isnan(values)).tolist()
+    odd = [index for index in rest if not is_missing(cells[index])]
+    if bool in set(map(type, cells)):
+        odd = sorted(odd + (truths := [index for index, cell in enumerate(cells) if type(cell) is bool]))
+        values[truths] = np.nan
+    dressed = any(isinstance(cell := cells[index], str) and is_numeric(cell) for index in odd)
+    if not dressed and spelling.decimal != "comma" and not (spelling.points_may_group and not spelling.decimal):
+        return Numbers(values, odd, False)
+
+    texts = {index: _tidy(cell) for index, cell in enumerate(cells) if isinstance(cell, str) and not is_missing(cell)}
+    first_rows = {text: rows[index] for index, text in reversed(texts.items())}
+    column = _Column(dict(reversed(first_rows.items())), where, spelling)
+    dates = column.dates()
+    readings = dates or column.numbers()
+    values[list(texts)] = [readings.get(text, np.nan) for text in texts.values()]
+    return Numbers(values, [i for i in np.flatnonzero(np.isnan(values)).tolist() if not is_missing(cells[i])], bool(dates))
+
+
+def _moment(text: str, day_first: bool) -> float | None:
+    if (slashed := _SLASHED.fullmatch(text)) or re.match(r"[0-9]{4}\.[0-9]{1,2}\.[0-9]", text):
+        text = text.replace(".", "/", 2) if not slashed or slashed[2] == "." else text
+    elif re.fullmatch(r"[0-9]{4}-[0-9]{2}", text):
+        text += "-01"
+    return parse_moment(re.sub(r"(Z|[+]00:?00)$", "", text), day_first=day_first)
+
+
+class _Column:
+    def __init__(self, rows: dict[str, int], where: str, spelling: Spelling) -> None:
+        self._rows, self._where, self._spelling = rows, where, spelling
+
+    def _problem(self, cause: str, *texts: str) -> InputError:
+        shown = (f"{text!r} in row {self._rows[text]}" for text in texts)
+        return InputError(f"{self._where}: {cause.format(*shown)}")
+
+    def dates(self) -> dict[str, float]:
+        """Empty unless the column is mostly dates."""
+        dated = [text for text in self._rows if len(text) < 60 and not marks_that_read(text) and _moment(text, False) is not None]
+        if 2 * len(dated) <= len(self._rows):
+            return {}
+        slashed = {text: match for text in dated if (match := _SLASHED.fullmatch(text))}
+        day_first = next((text for text, match in slashed.items() if int(match[1]) > 12), None)
+        month_first = next((text for text, match in slashed.items() if int(match[3]) > 12), None)
+        either = next((text for text, match in slashed.items() if int(match[1]) != int(match[3])), None)
+        if day_first and month_first:
+            raise self._problem("{} has the day first, but {} has the month first", day_first, month_first)
+        order = self._spelling.dates or ("day-first" if day_first else "month-first" if month_first else None)
+        if against := month_first if order == "day-first" else day_first:
+            raise self._problem(f"{{}} cannot be {order}", against)
+        if either and not order:
+            cause = "{} could have the day or the month first; say which with --dates day-first or --dates month-first"
+            raise self._problem(cause, either)
+        return {text: serial for text in dated if (serial := _moment(text, order == "day-first")) is not None}
+
+    def numbers(self) -> dict[str, float]:
+        marks = {text: found for text in self._rows if len(text) < 400 and (found := marks_that_read(text))}
+        mark = self._spelling.decimal or self._decimal_mark(marks)
+        if against := next((text for text, found in marks.items() if mark not in found), None):
+            raise self._problem(f"{{}} is not a number with a decimal {mark}", against)
+        readings, units = {}, {}
+        for text in marks:
+            match = _DRESSED.fullmatch(text)
+            assert match
+            digits = re.sub(r"[.' ]" if mark == "comma" else r"[,' ]", "", match["digits"]).replace(",", ".")
+            unit = match["before"] or match["also"] or match["unit"] or match["after"] or ""
+            signs = match["sign"] + (match["open"] or "") + match["inner"] + match["trailing"]
+            power = int((match["exponent"] or "e0")[1:]) - 2 * (unit == "%")
+            if len(signs) < 2 and np.isfinite(size := float(f"{digits}e{power}")):
+                readings[text] = -size if signs in ("-", "(") else size
+                units.setdefault(unit, text) if size else None
+        if len(units.keys() - {""}) > 1 or {"", "%"} <= units.keys():
+            raise self._problem("{} and {} are not in the same unit", *sorted(units.values(), key=len)[-2:])
+        return readings
+
+    def _decimal_mark(self, marks: dict[str, set[str]]) -> str:
+        only = {mark: text for text, found in reversed(marks.items()) if len(found) == 1 for mark in found}
+        if len(only) == 2:
+            raise self._problem("{} has a decimal point, but {} has a decimal comma", only["point"], only["comma"])
+        doubtful = ",." if self._spelling.points_may_group else ","
+        either = next((text for text in marks if any(mark in _DRESSED.sub(r"\g<digits>", text) for mark in doubtful)), None)
+        if either and not only:
+            cause = "{} could be thousands or a fraction; say which with --decimal point or --decimal comma"
+            raise self._problem(cause, either)
+        return next(iter(only), "point")

@@ -1,0 +1,166 @@
+"""An xlsx file as a zip of XML parts and the relationships between them."""
+
+import io
+import posixpath
+import struct
+import zipfile
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from typing import NamedTuple, TypeAlias
+from urllib.parse import unquote
+
+from isal import isal_zlib
+from lxml import etree
+
+from .. import limits
+from ..errors import InputError
+
+Element: TypeAlias = etree._Element
+Progress: TypeAlias = Callable[[float], object] | None
+"""Told what share of a job is done."""
+
+_PIECE = 1 << 20
+_COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
+
+
+class Relationship(NamedTuple):
+    kind: str
+    """The last word of its type, which strict and transitional files share: `worksheet`, `table`, …"""
+    part: str
+
+
+def parse_xml(data: bytes) -> Element:
+    root = etree.fromstring(data, etree.XMLParser(resolve_entities=False, no_network=True, remove_comments=True))
+    if root.getroottree().docinfo.doctype:  # type: ignore[attr-defined]
+        raise ValueError("it declares XML entities or a document type, which a workbook never needs")
+    return root
+
+
+def local_name(element: Element) -> str:
+    return str(element.tag).rpartition("}")[2]
+
+
+def relationship_id(element: Element) -> str:
+    return next((str(value) for key, value in element.attrib.items() if str(key).endswith("}id")), "")
+
+
+def is_set(flag: str | None) -> bool:
+    return flag in ("1", "true")
+
+
+class Package:
+    def __init__(self, data: bytes, path: str, progress: Progress = None) -> None:
+        self.data, self.path = data, path
+        self._progress, self._unpacked = progress, 0
+        try:
+            self.archive = zipfile.ZipFile(io.BytesIO(data))
+        except (zipfile.BadZipFile, ValueError, NotImplementedError, struct.error):
+            raise InputError(f"{path}: {_what_it_is(data)}") from None
+        self._entries = {entry.filename.replace("\\", "/").lstrip("/").lower(): entry for entry in self.archive.infolist()}
+        self._size = size = sum(entry.file_size for entry in self._entries.values())
+        if size > limits.UNPACKED_BYTES:
+            raise InputError(f"{path}: it unpacks to {size:,} bytes, and the limit is {limits.UNPACKED_BYTES:,}")
+
+    def __contains__(self, part: str) -> bool:
+        return part.lower() in self._entries
+
+    def entry(self, part: str) -> zipfile.ZipInfo:
+        if part not in self:
+            raise InputError(f"{self.path}: the part {part} is missing, so the workbook is damaged")
+        return self._entries[part.lower()]
+
+    def pieces(self, part: str) -> Iterator[bytes]:
+        """A part's bytes, a megabyte at a time. isal inflates twice as fast as zipfile's zlib."""
+        entry, size, checksum = self.entry(part), 0, 0
+        if entry.flag_bits & 1 or entry.compress_type not in (zipfile.ZIP_DEFLATED, zipfile.ZIP_STORED):
+            raise InputError(f"{self.path}: the part {part} is encrypted, or packed in a way that xlsx does not allow")
+        try:
+            start = entry.header_offset + 30 + sum(struct.unpack_from("<HH", self.data, entry.header_offset + 26))
+            packed = memoryview(self.data)[start : start + entry.compress_size]
+            for piece in _inflated(packed) if entry.compress_type else _cut(packed, _PIECE):
+                size, checksum = size + len(piece), isal_zlib.crc32(piece, checksum)
+                if size > entry.file_size:
+                    break
+                if self._progress:
+                    self._unpacked += len(piece)
+                    self._progress(min(1.0, self._unpacked / self._size))
+                yield piece
+        except (isal_zlib.error, struct.error):
+            size = -1
+        if (size, checksum) != (entry.file_size, entry.CRC):
+            raise InputError(f"{self.path}: the part {part} cannot be unpacked, so the workbook is damaged")
+
+    def read(self, part: str) -> bytes:
+        if (size := self.entry(part).file_size) > limits.PART_BYTES:
+            raise InputError(f"{self.path}: {part} unpacks to {size:,} bytes, and the limit is {limits.PART_BYTES:,}")
+        return b"".join(self.pieces(part))
+
+    def xml(self, part: str) -> Element:
+        data = self.read(part)
+        try:
+            return parse_xml(data)
+        except (etree.XMLSyntaxError, ValueError) as failure:
+            raise self.malformed(part, failure) from None
+
+    def malformed(self, part: str, cause: object) -> InputError:
+        return InputError(f"{self.path}: the part {part} is malformed: {str(cause).partition(', line')[0]}")
+
+    @staticmethod
+    def listing_of(part: str) -> str:
+        """The part that lists another's relationships."""
+        folder, name = posixpath.split(part)
+        return posixpath.join(folder, "_rels", f"{name}.rels")
+
+    def relationships(self, part: str) -> dict[str, Relationship]:
+        folder, listing, found = posixpath.dirname(part), self.listing_of(part), {}
+        for link in self.xml(listing).iter("{*}Relationship") if listing in self else ():
+            if link.get("TargetMode") != "External":
+                target = posixpath.normpath(posixpath.join("/", folder, link.get("Target", "").replace("\\", "/")))
+                target = target.lstrip("/")
+                kind = link.get("Type", "").rpartition("/")[2]
+                found[link.get("Id", "")] = Relationship(kind, target if target in self else unquote(target))
+        return found
+
+    def related(self, part: str, kind: str) -> list[str]:
+        return [link.part for link in self.relationships(part).values() if link.kind == kind]
+
+    @cached_property
+    def workbook_part(self) -> str:
+        parts = [*self.related("", "officeDocument"), "xl/workbook.xml"]
+        if not parts[0].lower().startswith("xl/") and "workbook" not in parts[0].lower():
+            raise InputError(f"{self.path}: it is an Office file, but not a workbook")
+        return parts[0]
+
+    def sheet_parts(self) -> dict[str, str | None]:
+        """Each tab's part, in order. A chart sheet has no cells, and so None."""
+        links, parts = self.relationships(self.workbook_part), {}
+        for sheet in self.xml(self.workbook_part).iterfind("{*}sheets/{*}sheet"):
+            link = links.get(relationship_id(sheet))
+            if link is None and relationship_id(sheet):
+                raise InputError(f"{self.path}: the sheet {sheet.get('name')!r} has no part, so the workbook is damaged")
+            parts[sheet.get("name", "")] = link.part if link and link.kind == "worksheet" else None
+        return parts
+
+
+def _cut(data: memoryview, size: int) -> Iterator[bytes]:
+    return (bytes(data[start : start + size]) for start in range(0, len(data), size))
+
+
+def _inflated(packed: memoryview) -> Iterator[bytes]:
+    inflater = isal_zlib.decompressobj(-15)
+    for rest in _cut(packed, _PIECE // 4):
+        while not inflater.eof and (piece := inflater.decompress(rest, _PIECE)):
+            yield piece
+            rest = inflater.unconsumed_tail
+
+
+def _what_it_is(data: bytes) -> str:
+    if not data:
+        return "the file is empty"
+    if data.startswith(_COMPOUND_FILE):
+        if "EncryptedPackage".encode("utf-16-le") in data:
+            return "the workbook is encrypted; save a copy without a password"
+        return "it is in the old .xls format, whatever its name says; rename it, or save it as .xlsx"
+    if data.startswith(b"PK"):
+        return "the file is cut short or damaged"
+    return "it is not an .xlsx workbook, whatever its name says"

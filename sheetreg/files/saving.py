@@ -1,0 +1,203 @@
+"""Writing values back into a workbook, and leaving every other byte of it as it was."""
+
+import io
+import re
+import zipfile
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cache
+from xml.sax.saxutils import escape
+
+import numpy as np
+from lxml import etree
+
+from ..book import UNSAVED, Book, Grid, Sheet
+from ..syntax.address import Place, Rect
+from ..values import BLANK, TEXT, Array, CellError, Value
+from .package import Element, Package
+from .rows import RawCells, SheetStream, placed_cells
+from .sheet import raw_chunks
+
+_RESULT, _CONSTANT = 1, 2
+_UNWRITABLE = re.compile(r"[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
+
+
+def escaped(text: str) -> str:
+    """Spell what XML cannot hold as `_x000D_`."""
+    return _UNWRITABLE.sub(lambda match: f"_x{ord(match[0]):04X}_", text)
+
+
+def repacked(package: Package, parts: Mapping[str, Iterable[bytes] | None]) -> bytes:
+    """The package with some parts replaced, added or, for None, removed."""
+    stream = io.BytesIO()
+    changed = {package.entry(part).filename if part in package else part: data for part, data in parts.items()}
+    with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED, compresslevel=2) as archive:
+        for name in dict.fromkeys([*package.archive.namelist(), *changed]):
+            pieces = changed[name] if name in changed else package.pieces(name.replace("\\", "/").lstrip("/"))
+            if pieces is not None:
+                with archive.open(name, "w") as file:
+                    file.writelines(pieces)
+    return stream.getvalue()
+
+
+def serialised(root: Element) -> list[bytes]:
+    return [etree.tostring(root, xml_declaration=True, encoding="UTF-8", standalone=True)]
+
+
+def with_values(
+    package: Package,
+    book: Book,
+    grids: Callable[[str], Grid],
+    constants: Sequence[Place] = (),
+    spills: Mapping[Place, Rect] | None = None,
+) -> bytes:
+    """The workbook with the grids' values saved in its formulas' cells, and as constants in some places.
+
+    `spills` has the new extent of the spilling formulas, by the extent that they were saved with.
+    """
+    parts: dict[str, Iterable[bytes] | None] = {}
+    for name, part in package.sheet_parts().items():
+        sheet, own = book.sheets[name], [place.rect for place in constants if place.sheet == name]
+        moved = {old.rect: new for old, new in (spills or {}).items() if old.sheet == name and old.rect != new}
+        if part and (sheet.blocks or own):
+            parts[part] = _SheetWriter(package, part, sheet, grids(name), own, moved).pieces()
+    if any(book.blocks_in(place) for place in constants):
+        parts |= _without_calculation_chain(package)
+    return repacked(package, parts)
+
+
+def _without_calculation_chain(package: Package) -> dict[str, Iterable[bytes] | None]:
+    """Excel calls a file damaged if its chain lists a cell that has no formula, and rebuilds a missing one."""
+    parts: dict[str, Iterable[bytes] | None] = {}
+    for chain in package.related(package.workbook_part, "calcChain"):
+        parts[chain] = None
+        for listing in ("[Content_Types].xml", package.listing_of(package.workbook_part)):
+            root = package.xml(listing)
+            root[:] = [e for e in root if "calcChain" not in e.get("Type", "") + e.get("ContentType", "")]
+            parts[listing] = serialised(root)
+    return parts
+
+
+class _SheetWriter:
+    def __init__(
+        self, package: Package, part: str, sheet: Sheet, grid: Grid, constants: list[Rect], moved: dict[Rect, Rect]
+    ) -> None:
+        self._package, self._part, self._sheet, self._grid = package, part, sheet, grid
+        self._constants, self._moved = constants, moved
+        self._arrays = [*(b.rect for b in sheet.blocks if b.kind != "filled" and b.rect.size > 1), *moved.values()]
+
+    def pieces(self) -> Iterator[bytes]:
+        stream = SheetStream(self._package.pieces(self._part))
+        if self._constants or self._moved or any((self._sheet.saved.raw(r)[1] == UNSAVED).any() for r in self._arrays):
+            stream = SheetStream(serialised(self._restructured()))
+        yield stream.head
+        for chunk, cells in raw_chunks(stream):
+            yield self._patched(chunk, cells, stream.prefix.decode())
+        yield stream.tail
+
+    def _restructured(self) -> Element:
+        """The sheet with a `<c>` for every cell that gets a value, and no formula where a constant goes."""
+        root = self._package.xml(self._part)
+        (data,) = root.findall("{*}sheetData")
+        namespace, last = str(data.tag).removesuffix("sheetData"), 0
+        cells = {(row, column): cell for row, column, cell in placed_cells(root)}
+        lines = {(last := int(line.get("r") or last + 1)): line for line in data.iterchildren("{*}row")}
+        for (row, column), cell in cells.items():
+            cell.set("r", str(Rect.cell(row, column)))
+        extended = set()
+        for row, column in (cell for rect in (*self._constants, *self._arrays) for cell in rect.cells()):
+            if (row, column) not in cells:
+                line = lines[row] = lines[row] if row in lines else etree.SubElement(data, namespace + "row")
+                cells[row, column] = etree.SubElement(line, namespace + "c", r=str(Rect.cell(row, column)))
+                extended.add(row)
+        for row, line in lines.items():
+            line.set("r", str(row))
+            if row in extended:
+                line.attrib.pop("spans", "")
+                line[:] = sorted(line, key=lambda cell: Rect.parse(cell.get("r", "XFD1")).left)
+        data[:] = [lines[row] for row in sorted(lines)]
+        if extended:
+            root[:] = [child for child in root if child.tag != namespace + "dimension"]
+        for old, new in self._moved.items():
+            for formula in cells[old.top, old.left].iterchildren("{*}f"):
+                formula.set("ref", str(new))
+        self._remove_formulas(cells)
+        return root
+
+    def _remove_formulas(self, cells: dict[tuple[int, int], Element]) -> None:
+        orphaned = set()
+        for cell in (cells[at] for rect in self._constants for at in rect.cells()):
+            cell.attrib.pop("cm", "")
+            for formula in cell.findall("{*}f"):
+                cell.remove(formula)
+                if formula.get("t") == "shared" and formula.text:
+                    orphaned.add(formula.get("si"))
+        for (row, column), cell in cells.items() if orphaned else ():
+            for formula in cell.iterchildren("{*}f"):
+                if formula.get("si") in orphaned and (block := self._sheet.block_at(row, column)):
+                    formula.attrib.clear()
+                    formula.text = block.text_at(row, column)[1:]
+
+    def _roles(self, cells: RawCells) -> Array:
+        roles = np.zeros(len(cells.rows), np.uint8)
+        roles[cells.with_formula] = _RESULT
+        for role, rects in ((_RESULT, self._arrays), (_CONSTANT, self._constants)):
+            for top, left, bottom, right in rects:
+                roles[(cells.rows >= top) & (cells.rows <= bottom) & (cells.columns >= left) & (cells.columns <= right)] = role
+        return roles
+
+    def _patched(self, chunk: bytes, cells: RawCells, prefix: str) -> bytes:
+        roles = self._roles(cells)
+        (num, tag), (old_num, old_tag) = (g.at(cells.rows, cells.columns) for g in (self._grid, self._sheet.saved))
+        same = (tag == old_tag) & (num == old_num)
+        if (texts := np.flatnonzero((tag == TEXT) & (old_tag == TEXT))).size:
+            old_texts = self._sheet.saved.strings.items[old_num[texts].astype(int)]
+            same[texts] = self._grid.strings.items[num[texts].astype(int)] == old_texts
+        changed = np.flatnonzero((roles == _CONSTANT) | ((roles == _RESULT) & ~same))
+        if not changed.size:
+            return chunk
+        values = self._grid.values_of(num[changed], np.where(tag[changed] >= UNSAVED, np.uint8(BLANK), tag[changed]))
+        # Each cell becomes three pieces: what comes before it, its attributes, and its formula.
+        pieces = _cell_pattern(prefix).split(chunk.decode())
+        pieces[1::3] = [f"<{prefix}c{attributes}" for attributes in pieces[1::3]]
+        pieces[2::3] = [content or "" for content in pieces[2::3]]
+        formula_of, closing = _formula_pattern(prefix).match, f"</{prefix}c>"
+        for index, value, role in zip((3 * changed + 1).tolist(), values.tolist(), roles[changed].tolist()):
+            opening = pieces[index].removesuffix("/")
+            if " t=" in opening or " vm=" in opening:
+                opening = _TYPE_ATTRIBUTES.sub("", opening)
+            formula = match[0] if (match := formula_of(pieces[index + 1], 1)) else ""
+            kind, content = _spelled(value, prefix, role == _CONSTANT)
+            pieces[index], pieces[index + 1] = opening + kind, f">{formula}{content}{closing}"
+        return "".join(pieces).encode()
+
+
+_TYPE_ATTRIBUTES = re.compile(r"""\s(?:t|vm)=["'][^"']*["']""")
+
+
+@cache
+def _cell_pattern(prefix: str) -> re.Pattern[str]:
+    c = re.escape(prefix) + "c"
+    return re.compile(rf"<{c}(?=[\s/>])([^>]*+)((?<=/)>|>(?:[^<]*+<(?!/{c}>))*+[^<]*+</{c}>)")
+
+
+@cache
+def _formula_pattern(prefix: str) -> re.Pattern[str]:
+    f = re.escape(prefix) + "f"
+    return re.compile(rf"\s*<{f}(?=[\s/>])[^>]*+(?:(?<=/)>|>.*?</{f}>)", re.DOTALL)
+
+
+def _spelled(value: Value, p: str, constant: bool) -> tuple[str, str]:
+    """A cell's `t` attribute and the element that holds its value."""
+    if type(value) is float:
+        return "", f"<{p}v>{value + 0.0!r}</{p}v>".replace(".0<", "<")
+    if value is None:
+        return "", ""
+    if isinstance(value, str):
+        text = escape(escaped(value))
+        if constant:
+            return ' t="inlineStr"', f'<{p}is><{p}t xml:space="preserve">{text}</{p}t></{p}is>'
+        return ' t="str"', f'<{p}v xml:space="preserve">{text}</{p}v>' if text != text.strip() else f"<{p}v>{text}</{p}v>"
+    if isinstance(value, CellError):
+        classic = list(CellError).index(value) <= list(CellError).index(CellError.GETTING_DATA)
+        return ' t="e"', f"<{p}v>{value if classic else CellError.VALUE}</{p}v>"
+    return ' t="b"', f"<{p}v>{int(value)}</{p}v>"

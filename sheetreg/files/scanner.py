@@ -1,0 +1,187 @@
+"""A chunk of rows read by numpy, all its tags at once, when it is spelled as spreadsheets spell it.
+
+Anything else (a prefix, a cell without an address, rich text, a comment) is left to the XML parser,
+which also reads each distinct set of attributes here.
+"""
+
+from functools import partial
+
+import numpy as np
+
+from ..values import Array
+from .package import parse_xml
+from .rows import Attributes, RawCells
+
+_OTHER, _ROW, _ROW_END, _C, _C_END, _F, _F_END, _V, _V_END, _IS, _IS_END, _T, _T_END = range(13)
+_SPELLINGS = {
+    **{b"<row": _ROW, b"</ro": _ROW_END, b"<c r": _C, b"</c>": _C_END, b"</f>": _F_END, b"</v>": _V_END},
+    **{b"<is>": _IS, b"</is": _IS_END, b"<t>": _T, b"<t ": _T, b"<t/>": _T, b"</t>": _T_END},
+    **{b"<f>": _F, b"<f ": _F, b"<f/>": _F, b"<v>": _V, b"<v ": _V, b"<v/>": _V},
+}
+_MAY_FOLLOW = {
+    _ROW: (_ROW, _ROW_END, _C),
+    _ROW_END: (_ROW,),
+    _C: (_C, _ROW_END, _C_END, _F, _V, _IS),
+    _C_END: (_C, _ROW_END),
+    _F: (_F_END, _V, _C_END),
+    _F_END: (_V, _IS, _C_END),
+    _V: (_V_END, _C_END),
+    _V_END: (_C_END,),
+    _IS: (_T,),
+    _T: (_T_END, _IS_END),
+    _T_END: (_IS_END,),
+    _IS_END: (_C_END,),
+}
+_KIND_OF = np.zeros(1 << 16, np.uint8)  # by the two bytes after `<`
+for _spelling, _kind in _SPELLINGS.items():
+    _KIND_OF[int.from_bytes(_spelling[1:3], "little")] = _kind
+_ALLOWED = np.zeros(256, bool)
+_ALLOWED[[16 * first + second for first, followers in _MAY_FOLLOW.items() for second in followers]] = True
+_LONGEST_TAG = 96
+_PARTING = "\ufdd0"
+_LOW_BYTES = np.array([(1 << 8 * count) - 1 for count in range(9)], np.uint64)
+_EACH_BYTE = 0x0101010101010101
+
+
+class _Irregular(Exception):
+    pass
+
+
+def scan_cells(chunk: bytes) -> RawCells | None:
+    try:
+        _require(chunk.isascii() or _PARTING.encode() not in chunk)
+        return _Scan(chunk).cells()
+    except _Irregular:
+        return None
+
+
+def _require(regular: object) -> None:
+    if not regular:
+        raise _Irregular
+
+
+class _Scan:
+    def __init__(self, chunk: bytes) -> None:
+        self._data = chunk + bytes(_LONGEST_TAG + 16)
+        self._bytes = np.frombuffer(self._data, np.uint8)
+        self._words = self._unaligned("<u8")
+        self._starts = np.flatnonzero(self._bytes == ord("<"))
+        self._kinds = kinds = _KIND_OF.take(self._unaligned("<u2")[1:][self._starts])
+        _require(len(kinds) and kinds[0] == _ROW and kinds[-1] == _ROW_END)
+        _require(_ALLOWED.take(kinds[:-1] * np.uint8(16) + kinds[1:]).all())
+
+    def _unaligned(self, dtype: str) -> Array:
+        """The number that starts at each byte."""
+        return np.ndarray(len(self._data) - 8, dtype, self._data, strides=(1,))
+
+    def cells(self) -> RawCells:
+        kinds, starts = self._kinds, self._starts
+        tags = np.flatnonzero(kinds == _C)
+        rows, columns, rest = self._addresses(starts[tags])
+        tags += 1
+        attributes, attributes_of = self._attributes(b'<c r="', rest, starts[tags])
+
+        with_formula = np.flatnonzero(kinds[tags] == _F)
+        formula_tags = tags[with_formula]
+        opened, text_starts, text_stops = self._contents(formula_tags, _F_END)
+        formula_attributes = self._attributes(b"<f", starts[formula_tags] + 2, text_starts)
+        tags[with_formula] += 1 + opened
+
+        tags += kinds[tags] == _IS
+        has_value = (kinds[tags] == _V) | (kinds[tags] == _T)
+        return RawCells(
+            rows,
+            columns,
+            attributes,
+            attributes_of,
+            has_value,
+            partial(self._values, tags),
+            with_formula,
+            *formula_attributes,
+            text_stops > text_starts,
+            lambda indices: self._texts(text_starts[indices], text_stops[indices]),
+        )
+
+    def _addresses(self, starts: Array) -> tuple[Array, Array, Array]:
+        """Rows, columns, and where each address ends."""
+        opening = self._words[starts].view(np.uint8).reshape(-1, 8)
+        _require((opening.view("<u2")[:, 1:3] == np.frombuffer(b' r="', "<u2")).all())
+        columns, after = opening[:, 6].astype(np.int64) - 64, starts + 7
+        _require(not len(starts) or (columns.min() >= 1 and columns.max() <= 26))
+        more = np.flatnonzero(opening[:, 7] >= ord("A"))
+        for _ in range(2):
+            letters = self._bytes[after[more]]
+            _require((letters <= ord("Z")).all())
+            columns[more] = columns[more] * 26 + (letters - 64)
+            after[more] += 1
+            more = more[self._bytes[after[more]] >= ord("A")]
+        # Eight bytes at a time: find the first that is no digit, drop the rest, and add up in pairs.
+        digits = self._words[after] ^ (0x30 * _EACH_BYTE)
+        others = ((digits + 0x76 * _EACH_BYTE) | digits) & (0x80 * _EACH_BYTE)
+        bits = np.bitwise_count((others - 1) & ~others) - np.uint8(7)
+        _require(not len(starts) or (bits.min() >= 8 and bits.max() <= 56))
+        digits <<= 64 - bits
+        digits = (digits * 10 + (digits >> 8)) & 0x00FF00FF00FF00FF
+        digits = (digits * 100 + (digits >> 16)) & 0x0000FFFF0000FFFF
+        rows = ((digits * 10000 + (digits >> 32)) & 0xFFFFFFFF).view(np.int64)
+        return rows, columns, after + (bits >> 3)
+
+    def _contents(self, tags: Array, closing: Array | int) -> tuple[Array, Array, Array]:
+        """For some elements: whether each has an end tag, and where its text starts and stops."""
+        opened, starts, stops = self._kinds[tags + 1] == closing, self._starts[tags] + 3, self._starts[tags + 1]
+        longer = np.flatnonzero(opened & (self._bytes[starts - 1] != ord(">")))
+        if len(longer):
+            ends = np.flatnonzero(self._bytes == ord(">"))
+            starts[longer] = ends[np.searchsorted(ends, starts[longer] - 1)] + 1
+        return opened, np.where(opened, np.minimum(starts, stops), stops), stops
+
+    def _values(self, tags: Array, indices: Array) -> list[str]:
+        chosen = tags[indices]
+        return self._texts(*self._contents(chosen, self._kinds[chosen] + 1)[1:])
+
+    def _texts(self, starts: Array, stops: Array) -> list[str]:
+        """Each stretch is taken with the `<` after it, which cannot occur in text and so parts them."""
+        if not len(starts):
+            return []
+        lengths = stops - starts + 1
+        ends = np.cumsum(lengths)
+        places = np.repeat((stops + 1 - ends).astype(np.int32), lengths)
+        places += np.arange(ends[-1], dtype=np.int32)
+        joined = self._bytes.take(places[:-1]).tobytes()
+        if b"&" in joined or b"\r" in joined:
+            # The parser undoes the escapes, with a character that no text has to part them.
+            return (parse_xml(b"<t>%s</t>" % joined.replace(b"<", _PARTING.encode())).text or "").split(_PARTING)
+        return joined.decode().split("<")
+
+    def _attributes(self, opening: bytes, starts: Array, stops: Array) -> tuple[list[Attributes], Array]:
+        """The distinct attributes among some tags, given the stretch of each that holds them."""
+        lengths = stops - starts
+        longest = int(lengths.max(initial=0))
+        _require(longest <= _LONGEST_TAG)
+        words = [self._words[starts + at] & _LOW_BYTES.take(lengths - at, mode="clip") for at in range(0, longest, 8)]
+        firsts, inverse = _distinct(words, len(starts))
+        spelled = (self._data[start:stop].rstrip() for start, stop in zip(starts[firsts].tolist(), stops[firsts].tolist()))
+        tags = [opening + text.removesuffix(b">").removesuffix(b"/") for text in spelled]
+        try:
+            return [dict(tag.items()) for tag in parse_xml(b"<r>%s</r>" % b"/>".join([*tags, b""]))], inverse  # type: ignore[arg-type]
+        except SyntaxError:
+            raise _Irregular from None
+
+
+def _distinct(words: list[Array], count: int) -> tuple[Array, Array]:
+    """One index for each distinct row of words, and which of those each row equals. Hashing beats sorting."""
+    everyone = np.arange(count)
+    hashed = np.zeros(count, np.uint64)
+    for word in words:
+        hashed = (hashed ^ word ^ (hashed >> 29)) * 0x9E3779B97F4A7C15
+    slots = (hashed >> 48).view(np.int64)
+    table = np.empty(1 << 16, np.int64)
+    table[slots] = everyone
+    twin = table[slots]
+    for word in words:
+        np.copyto(twin, everyone, where=word[twin] != word)
+    firsts = np.flatnonzero(twin == everyone)
+    everyone[firsts] = np.arange(len(firsts))
+    return firsts, everyone[twin]
+
+

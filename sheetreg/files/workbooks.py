@@ -1,0 +1,97 @@
+"""Opening a workbook in any format."""
+
+import io
+import os
+from datetime import date, time, timedelta
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ..book import UNSAVED, Book
+from ..errors import InputError
+from ..values import Dialect, Value, Values
+from ..values.python import to_value
+from ..values.scalar import known_dialect
+from .package import Package, Progress
+from .xlsx import PathLike, read_book, read_bytes
+
+SUFFIXES = (".xlsx", ".xlsm", ".xltx", ".xltm")
+OTHER_SUFFIXES = (".xls", ".xlsb", ".ods")
+
+
+class Opened(NamedTuple):
+    package: Package
+    book: Book
+    converted: bool = False
+
+
+def open_workbook(path: PathLike, dialect: Dialect | None = None, progress: Progress = None) -> Opened:
+    data, name = read_bytes(path), os.fspath(path)
+    if Path(path).suffix.lower() in OTHER_SUFFIXES:
+        opened = _converted(data, name)
+    else:
+        package = Package(data, name, progress)
+        opened = Opened(package, read_book(package))
+    if dialect is not None:
+        opened.book.dialect = known_dialect(dialect)
+    return opened
+
+
+def workbooks_in(paths: list[str]) -> list[str]:
+    """The paths, with each folder replaced by the workbooks in and below it. Lock files are left out."""
+    found = []
+    for path in paths:
+        if os.path.isdir(path):
+            inside = (file for file in sorted(Path(path).rglob("*")) if not file.name.startswith(("~$", ".")))
+            found += [str(f) for f in inside if f.suffix.lower() in SUFFIXES + OTHER_SUFFIXES and f.is_file()]
+        elif not Path(path).name.startswith("~$"):
+            found.append(path)
+    if not found:
+        raise InputError(f"{', '.join(paths)}: no workbook is there")
+    return list(dict.fromkeys(found))
+
+
+def _converted(data: bytes, path: str) -> Opened:
+    """The formulas come through LibreOffice. It may recalculate, so the saved values are read from the original."""
+    from python_calamine import CalamineWorkbook
+
+    from .libreoffice import convert, find_libreoffice
+
+    if not data.startswith((b"PK", b"\xd0\xcf\x11\xe0", b"\x09")):
+        raise InputError(f"{path}: {'it is not the workbook that its name says' if data else 'the file is empty'}")
+    if find_libreoffice() is None:
+        raise InputError(f"{path}: reading this format needs LibreOffice, which is not installed; save it as .xlsx")
+    package = Package(convert(data, path), path)
+    book = read_book(package)
+    try:
+        original = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        rows = {
+            sheet.name: original.get_sheet_by_name(sheet.name).to_python(skip_empty_area=False)
+            for sheet in book.sheets.values()
+            if sheet.blocks and sheet.name in original.sheet_names and _is_compact(sheet.saved.panels)
+        }
+    except BaseException as failure:  # a panic in calamine's Rust is no Exception
+        if isinstance(failure, KeyboardInterrupt):
+            raise
+        rows = {}
+    for block in book.blocks:
+        grid, lines = book.sheets[block.sheet].saved, rows.get(block.sheet, [])
+        converted = grid.read(block.rect).reshape(-1).tolist()
+        cells = (lines[r - 1][c - 1] if r <= len(lines) and c <= len(lines[0]) else "" for r, c in block.rect.cells())
+        saved = [_saved(cell, value, book.date1904) for cell, value in zip(cells, converted)]
+        values = Values.from_list(saved, (block.rect.height, block.rect.width))
+        grid.write(block.rect, values)
+        grid.views(block.rect)[1][values.objects() == None] = UNSAVED  # noqa: E711
+    return Opened(package, book, converted=True)
+
+
+def _is_compact(panels: list[Any]) -> bool:
+    return max(panel.rect.bottom for panel in panels) * max(panel.rect.right for panel in panels) < 20_000_000
+
+
+def _saved(cell: Any, converted: Value, date1904: bool) -> Value:
+    """None where the original's value cannot be told: calamine gives "" for an error, and rounds times."""
+    value = to_value(cell, date1904)
+    if isinstance(cell, date | time | timedelta):
+        close = isinstance(converted, float) and isinstance(value, float) and abs(converted - value) < 2e-8
+        return converted if close else None
+    return None if value == "" else value

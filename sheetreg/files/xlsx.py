@@ -1,0 +1,102 @@
+"""Reading a workbook: formulas and saved values in one pass."""
+
+import os
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from .. import limits
+from ..book import UNSAVED, Book, Grid, Sheet, Table
+from ..errors import InputError
+from ..syntax.address import Place, Rect
+from ..syntax.formula import Formula
+from ..values import NUMBER
+from .package import Package, is_set
+from .rows import SheetStream, rich_text
+from .sheet import Formulas, SheetReader, unescaped
+
+PathLike = str | os.PathLike[str]
+
+
+def read_bytes(path: PathLike, limit: int = limits.UNPACKED_BYTES) -> bytes:
+    try:
+        if (size := os.path.getsize(path)) > limit:
+            raise InputError(f"{path}: it has {size:,} bytes, and the limit is {limit:,}")
+        return Path(path).read_bytes()
+    except OSError as failure:
+        raise InputError(f"{path}: {failure.strerror}") from None
+
+
+def read_book(package: Package) -> Book:
+    book, part = Book(package.path), package.workbook_part
+    root, parts = package.xml(part), package.sheet_parts()
+    if not parts:
+        raise InputError(f"{package.path}: the workbook has no sheets")
+    settings = {key: str(value) for tag in ("workbookPr", "calcPr") for e in root.iterfind("{*}" + tag) for key, value in e.items()}
+    book.date1904 = is_set(settings.get("date1904"))
+    book.iterates = is_set(settings.get("iterate"))
+    book.rounds_as_displayed = settings.get("fullPrecision") in ("0", "false")
+
+    strings = [rich_text(item) for p in package.related(part, "sharedStrings") if p in package for item in package.xml(p).iterchildren("{*}si")]
+    book.strings.add(unescaped(strings))
+    formulas = Formulas()
+    for name, sheet_part in parts.items():
+        if sheet_part is None:
+            book.add(Sheet(name, Grid(book.strings), []))
+        else:
+            _read_sheet(package, book, sheet_part, SheetReader(book, name, len(strings), formulas))
+        if sum(panel.rect.size for sheet in book.sheets.values() for panel in sheet.saved.panels) > limits.CELLS:
+            raise InputError(f"{package.path}: it has more than the limit of {limits.CELLS:,} cells")
+
+    scopes = {str(index): name for index, name in enumerate(parts)}
+    for defined in root.iterfind("{*}definedNames/{*}definedName"):
+        key = scopes.get(defined.get("localSheetId", "")), defined.get("name", "").casefold()
+        book.names[key] = Formula(defined.text or "#REF!")
+    _note_the_saving_program(package, book)
+    if is_set(settings.get("fullCalcOnLoad")):
+        _forget_placeholders(book)
+    return book
+
+
+def _read_sheet(package: Package, book: Book, part: str, reader: SheetReader) -> None:
+    try:
+        sheet = reader.read(SheetStream(package.pieces(part)))
+        for table_part in package.related(part, "table"):
+            table = package.xml(table_part)
+            name = table.get("displayName") or table.get("name", "")
+            columns = unescaped([column.get("name", "") for column in table.iterfind("{*}tableColumns/{*}tableColumn")])
+            rows = int(table.get("headerRowCount", "1")), int(table.get("totalsRowCount", "0"))
+            book.tables[name.casefold()] = Table(name, Place(sheet.name, Rect.parse(table.get("ref", ""))), tuple(columns), *rows)
+            sheet.filtered |= table.find("{*}autoFilter/{*}filterColumn") is not None
+    except (SyntaxError, ValueError, OverflowError) as failure:
+        if str(failure).startswith(f"{package.path}: "):
+            raise
+        raise package.malformed(part, failure) from None
+    sheet.hidden_rows = partial(_hidden_rows, package, part)
+    book.add(sheet)
+
+
+def _hidden_rows(package: Package, part: str) -> list[int]:
+    stream = SheetStream(package.pieces(part))
+    rows = (row for chunk in stream if b"hidden" in chunk for row in stream.parse(chunk).iter("{*}row"))
+    return [int(row.get("r", "0")) for row in rows if is_set(row.get("hidden"))]
+
+
+def _note_the_saving_program(package: Package, book: Book) -> None:
+    if "docProps/app.xml" in package:
+        book.saved_digits = 15 if b"Office/" in package.read("docProps/app.xml") else 17
+        return
+    # Google Sheets writes no app.xml, and rounds what it saves to 10 digits.
+    book.dialect = "sheets"
+    corners = (book.sheets[block.sheet].saved.read(block.rect.first).item() for block in book.blocks[:500])
+    if all(float(f"{value:.10g}") == value for value in corners if type(value) is float and value % 1):
+        book.saved_digits = 10
+
+
+def _forget_placeholders(book: Book) -> None:
+    """XlsxWriter saves 0 for every formula, and asks for them to be calculated on opening."""
+    cells = ((book.sheets[block.sheet].saved.raw(block.rect)) for block in book.blocks)
+    if all(not num.any() and np.isin(tag, (NUMBER, UNSAVED)).all() for num, tag in cells):
+        for block in book.blocks:
+            book.sheets[block.sheet].saved.views(block.rect)[1][...] = UNSAVED

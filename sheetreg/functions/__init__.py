@@ -1,0 +1,29 @@
+"""The spreadsheet functions: the registry, and one file for each family."""
+
+from . import (
+    aggregates,
+    arithmetic,
+    arrays,
+    criteria,
+    dates,
+    distributions,
+    finance,
+    information,
+    linest,
+    logic,
+    long_tail,
+    lookup,
+    order,
+    paired,
+    references,
+    text,
+    units,
+)
+from .registry import FUNCTIONS, Function
+
+__all__ = [
+    "FUNCTIONS",
+    "Function",
+    *("aggregates", "arithmetic", "arrays", "criteria", "dates", "distributions", "finance", "information"),
+    *("linest", "logic", "long_tail", "lookup", "order", "paired", "references", "text", "units"),
+]

@@ -1,0 +1,168 @@
+"""Sums, counts, averages and measures of spread."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from ..syntax.tree import Node
+from ..values import BLANK, TEXT, Array, CellError, Values
+from ..values.coerce import to_numbers
+from .context import Area, Areas, Context, same
+from .operators import snapped
+from .registry import MANY, as_values, only, own_errors, special, unless
+from .sample import Sample, aggregate
+
+
+@aggregate("SUM", running=True)
+def total(sample: Sample) -> Any:
+    last = sample.num[:, -1] if sample.stops is None else sample.num[0, sample.stops - 1]
+    return snapped(sample.total(sample.num), last)
+
+
+@aggregate("SUMSQ", running=True)
+def sum_of_squares(sample: Sample) -> Any:
+    return sample.total(sample.num**2)
+
+
+@aggregate("PRODUCT", running=True)
+def product(sample: Sample) -> Any:
+    return sample.fold(np.multiply, sample.num, 1.0) * (sample.count > 0)
+
+
+@aggregate("COUNT", running=True, passes_errors=False)
+def count(sample: Sample) -> Array:
+    return sample.count
+
+
+@aggregate("COUNTA", running=True, passes_errors=False, typed=lambda values: Values(values.num))
+def count_filled(sample: Sample) -> Array:
+    return sample.tally(sample.values.tags != BLANK)
+
+
+@special("COUNTBLANK", 1, 1)
+def count_blank(context: Context, node: Node) -> Values:
+    context.counts_blanks()
+    cells = context.read(operand := context.operand(node))
+    empty = (cells.tags == BLANK) | ((cells.tags == TEXT) & (cells.text_array == ""))
+    return Values(empty.sum((1, 2), float, keepdims=True)).overlaid(own_errors(operand))
+
+
+@aggregate("AVERAGE", running=True)
+@aggregate("AVERAGEA", running=True, everything=True)
+def average(sample: Sample) -> Values:
+    n = sample.count
+    return unless(n == 0, CellError.DIV0, sample.total(sample.num) / n)
+
+
+@aggregate("MAX", running=True)
+@aggregate("MAXA", running=True, everything=True)
+def maximum(sample: Sample) -> Array:
+    largest = sample.fold(np.maximum, sample.num, -np.inf)
+    return np.where(largest > -np.inf, largest, 0.0)
+
+
+@aggregate("MIN", running=True)
+@aggregate("MINA", running=True, everything=True)
+def minimum(sample: Sample) -> Array:
+    smallest = sample.fold(np.minimum, sample.num, np.inf)
+    return np.where(smallest < np.inf, smallest, 0.0)
+
+
+@aggregate("GEOMEAN", running=True)
+def geometric_mean(sample: Sample) -> Array:
+    logs = sample.total(np.log(sample.num))
+    return only(np.isfinite(logs), np.exp(logs / sample.count))
+
+
+@aggregate("HARMEAN", running=True)
+def harmonic_mean(sample: Sample) -> Values:
+    n = sample.count
+    return unless(n == 0, CellError.NA, n / sample.total(only(sample.num > 0, 1 / sample.num)))
+
+
+def _deviations(sample: Sample) -> Array:
+    """From the mean. The second pass takes out what rounding left, so that equal numbers give zeros."""
+    deviations, n = sample.num, sample.count[:, None]
+    for _ in range(2):
+        deviations = deviations - sample.total(deviations)[:, None] / n
+    return deviations
+
+
+def squared_deviations(sample: Sample) -> Any:
+    return sample.total(_deviations(sample) ** 2)
+
+
+@aggregate("DEVSQ")
+def devsq(sample: Sample) -> Array:
+    return only((sample.count > 0) | (sample.dialect == "sheets"), squared_deviations(sample))
+
+
+@aggregate("AVEDEV")
+def mean_deviation(sample: Sample) -> Any:
+    return sample.total(np.abs(_deviations(sample))) / sample.count
+
+
+def variance(sample: Sample, lost: int = 1, root: bool = False) -> Values:
+    df = sample.count - lost
+    result = squared_deviations(sample) / df
+    return unless(df <= 0, CellError.DIV0, np.sqrt(result) if root else result)
+
+
+def _spread(names: str, name_with_text: str, lost: int, root: bool) -> Callable[[Sample], Values]:
+    return aggregate(names)(aggregate(name_with_text, everything=True)(lambda sample: variance(sample, lost, root)))
+
+
+sample_variance = _spread("_xlfn.VAR.S VAR", "VARA", 1, False)
+population_variance = _spread("_xlfn.VAR.P VARP", "VARPA", 0, False)
+sample_deviation = _spread("_xlfn.STDEV.S STDEV", "STDEVA", 1, True)
+population_deviation = _spread("_xlfn.STDEV.P STDEVP", "STDEVPA", 0, True)
+
+
+def _moment(sample: Sample, order: int, lost: int, finish: Callable[[Array, Array], Any]) -> Values:
+    n, deviations = sample.count, _deviations(sample)
+    spread = np.sqrt(sample.total(deviations**2) / (n - lost))
+    standardised = sample.total((deviations / spread[:, None]) ** order)
+    return unless((n < order) | (spread == 0), CellError.DIV0, finish(standardised, n))
+
+
+@aggregate("SKEW")
+def skew(sample: Sample) -> Values:
+    return _moment(sample, 3, 1, lambda cubes, n: cubes * n / (n - 1) / (n - 2))
+
+
+@aggregate("_xlfn.SKEW.P")
+def population_skew(sample: Sample) -> Values:
+    return _moment(sample, 3, 0, lambda cubes, n: cubes / n)
+
+
+@aggregate("KURT")
+def kurtosis(sample: Sample) -> Values:
+    return _moment(sample, 4, 1, lambda sums, n: (sums * n * (n + 1) / (n - 1) - 3 * (n - 1) ** 2) / (n - 2) / (n - 3))
+
+
+_SUBTOTALS: list[Callable[[Sample], Any]] = [
+    *(average, count, count_filled, maximum, minimum, product),
+    *(sample_deviation, population_deviation, total, sample_variance, population_variance),
+]
+
+
+@special("SUBTOTAL", 2, MANY)
+def subtotal(context: Context, which: Node, *nodes: Node) -> Values:
+    chosen = to_numbers(context.values(which))
+    if chosen.errors is not None and chosen.size == 1:
+        return chosen
+    hidden, index = divmod(same(np.clip(chosen.num, -1, 999)), 100)
+    operands = [context.operand(node) for node in nodes]
+    if hidden not in (0, 1) or not 1 <= index <= len(_SUBTOTALS):
+        return Values.of(CellError.VALUE)
+    parts = []
+    for area in (a for operand in operands for a in (operand.parts if isinstance(operand, Areas) else [operand])):
+        if not isinstance(area, Area):
+            return Values.of(CellError.VALUE).overlaid(own_errors(area))
+        place, cells = area.place, context.read(area)[0]
+        counted = context.counted_in_subtotals(place, cells.shape, skip_hidden=bool(hidden))
+        parts.append(Values.where(counted, cells, Values.filled((1, 1))).reshape(1, -1))
+    sample, function = Sample(Values.join(parts, 1)), _SUBTOTALS[index - 1]
+    errors = None if function in (count, count_filled) else sample.errors
+    return as_values(function(sample)).overlaid(errors).reshape(1, 1, 1)

@@ -1,0 +1,176 @@
+"""Matrices and dynamic arrays."""
+
+from collections import Counter
+from typing import Any
+
+import numpy as np
+
+from ..syntax.tree import Node
+from ..values import NUMBER, Array, CellError, FormulaError, Values
+from ..values.array import first_errors, leading_error
+from ..values.coerce import to_logicals, to_numbers
+from .context import Context, allow, padded
+from .matching import keys_of
+from .operators import sort_key
+from .order import numbers_in
+from .registry import MANY, Kind, special, spilling, vectorised
+from .sample import Sample
+
+N, ARRAY, LOGICAL = Kind.NUMBER, Kind.ARRAY, Kind.LOGICAL
+
+
+@special("SUMPRODUCT", 1, MANY)
+def sumproduct(context: Context, *nodes: Node) -> Values:
+    tables = [context.read(context.operand(node, array=True)) for node in nodes]
+    product, errors = np.ones((1, 1)), None
+    for table in tables:
+        flat = table.reshape(len(table.num), -1)
+        if (inside := flat.errors) is not None:
+            errors = first_errors(errors, leading_error(inside))
+        if table.shape[1:] != tables[0].shape[1:]:
+            return Values.from_list([CellError.VALUE]).overlaid(errors).reshape(-1, 1, 1)
+        product = product * (flat.num if flat.tag is None else flat.num * (flat.tag == NUMBER))
+    return Values.numbers(Sample(Values(product)).total(product)).overlaid(errors).reshape(-1, 1, 1)
+
+
+def _matrix(table: Values, square: bool = False) -> Array:
+    if numbers_in(table).size != table.size or (square and table.shape[0] != table.shape[1]):
+        raise FormulaError(CellError.VALUE)
+    return table.num
+
+
+@spilling("MMULT", ARRAY, ARRAY)
+def mmult(left: Values, right: Values) -> Any:
+    a, b = _matrix(left), _matrix(right)
+    if a.shape[1] != b.shape[0]:
+        raise FormulaError(CellError.VALUE)
+    allow(a.shape[0], b.shape[1])
+    return a @ b
+
+
+@spilling("MINVERSE", ARRAY)
+def minverse(table: Values) -> Array:
+    try:
+        return np.linalg.inv(_matrix(table, square=True))
+    except np.linalg.LinAlgError:
+        raise FormulaError(CellError.NUM) from None
+
+
+@vectorised("MDETERM", ARRAY)
+def mdeterm(table: Values) -> Any:
+    return np.linalg.det(_matrix(table, square=True))
+
+
+@spilling("_xlfn.MUNIT", N)
+def munit(size: float) -> Array:
+    if size < 1:
+        raise FormulaError(CellError.VALUE)
+    allow(int(size), int(size))
+    return np.eye(int(size))
+
+
+@spilling("TRANSPOSE", ARRAY)
+def transpose(table: Values) -> Values:
+    return table.map(np.transpose)
+
+
+@spilling("_xlfn.SEQUENCE", N, N, N, N, least=1)
+def sequence(rows: float = 1, columns: float = 1, start: float = 1, step: float = 1) -> Any:
+    height, width = int(rows), int(columns)
+    if min(height, width) < 0 or height > 1_048_576 or width > 1_048_576:
+        raise FormulaError(CellError.VALUE)
+    allow(height, width)
+    return start + step * np.arange(float(height * width)).reshape(height, width)
+
+
+@spilling("_xlfn._xlws.FILTER", ARRAY, ARRAY, ARRAY)
+def filter_(table: Values, include: Values, otherwise: Values | None = None) -> Values:
+    by_row = include.shape == (table.shape[0], 1)
+    if not by_row and include.shape != (1, table.shape[1]):
+        numbers_in(include[:1, :1] if include.size == 1 else table[:0])
+        raise FormulaError(CellError.VALUE)
+    kept = numbers_in(to_logicals(include)) != 0
+    if otherwise is not None and not kept.any():
+        return otherwise
+    return table[kept] if by_row else table[:, kept]
+
+
+def _in_order(table: Values, keys: list[tuple[Values, float]]) -> Values:
+    """The rows by each (column, 1 or -1) in turn. Blanks come last either way."""
+    order = list(range(table.shape[0]))
+    for column, direction in keys[::-1]:
+        if direction not in (1, -1):
+            raise FormulaError(CellError.VALUE)
+        ranks = list(map(sort_key, column.tags.ravel().tolist(), column.reshape(-1).tolist()))
+        order.sort(key=ranks.__getitem__, reverse=direction < 0)
+        order.sort(key=lambda row: ranks[row][0] == 4)  # noqa: B023
+    return table[order]
+
+
+def _whole(table: Values | None) -> list[int]:
+    return [1] if table is None else [int(number) for number in numbers_in(to_numbers(table))]
+
+
+@spilling("_xlfn._xlws.SORT", ARRAY, ARRAY, ARRAY, LOGICAL)
+def sort(table: Values, by: Values | None = None, directions: Values | None = None, columns: bool = False) -> Values:
+    if columns:
+        return transpose(sort(transpose(table), by, directions))
+    indices, signs = _whole(by), _whole(directions)
+    if not all(1 <= index <= table.shape[1] for index in indices) or len(signs) not in (1, len(indices)):
+        raise FormulaError(CellError.VALUE)
+    return _in_order(table, [(table[:, index - 1], sign) for index, sign in zip(indices, signs * len(indices))])
+
+
+@spilling("_xlfn.SORTBY", ARRAY, ARRAY, Kind.ANYTHING, repeat=2, least=2)
+def sort_by(table: Values, *rest: Any) -> Values:
+    keys = [(key, 1 if sign is None else sign) for key, sign in zip(rest[::2], [*rest[1::2], None])]
+    if all(key.shape == (table.shape[0], 1) for key, _ in keys):
+        return _in_order(table, keys)
+    if all(key.shape == (1, table.shape[1]) for key, _ in keys):
+        return transpose(_in_order(transpose(table), keys))
+    raise FormulaError(CellError.VALUE)
+
+
+@spilling("_xlfn.UNIQUE", ARRAY, LOGICAL, LOGICAL)
+def unique(table: Values, columns: bool = False, exactly_once: bool = False) -> Values:
+    if columns:
+        return transpose(unique(transpose(table), False, exactly_once))
+    rows = list(zip(*[iter(keys_of(table))] * table.shape[1]))
+    counts, first = Counter(rows), {row: at for at, row in reversed(list(enumerate(rows)))}
+    return table[np.array([first[row] for row, n in counts.items() if n == 1 or not exactly_once], int)]
+
+
+@spilling("_xlfn.VSTACK", ARRAY, repeat=1, least=1)
+def vstack(*tables: Values) -> Values:
+    width = max(table.shape[1] for table in tables)
+    allow(sum(table.shape[0] for table in tables), width)
+    return Values.join(padded(table, table.shape[0], width) for table in tables)
+
+
+@spilling("_xlfn.HSTACK", ARRAY, repeat=1, least=1)
+def hstack(*tables: Values) -> Values:
+    return transpose(vstack(*map(transpose, tables)))
+
+
+@spilling("_xlfn.TAKE", ARRAY, N, N, least=2)
+def take(table: Values, rows: float = 2**31, columns: float = 2**31) -> Values:
+    return table[tuple(slice(int(n)) if n > -1 else slice(int(n), None) for n in (rows, columns))]
+
+
+@spilling("_xlfn.DROP", ARRAY, N, N, least=2)
+def drop(table: Values, rows: float = 0, columns: float = 0) -> Values:
+    return table[tuple(slice(int(n), None) if n > -1 else slice(int(n)) for n in (rows, columns))]
+
+
+@spilling("_xlfn.CHOOSEROWS", ARRAY, ARRAY, repeat=1, least=2)
+def choose_rows(table: Values, *chosen: Values) -> Values:
+    rows = [row for part in chosen for row in _whole(part)]
+    if any(min(part.shape) > 1 for part in chosen) or not all(1 <= abs(row) <= table.shape[0] for row in rows):
+        raise FormulaError(CellError.VALUE)
+    allow(len(rows), table.shape[1])
+    return table[[row - (row > 0) for row in rows]]
+
+
+@spilling("_xlfn.CHOOSECOLS", ARRAY, ARRAY, repeat=1, least=2)
+def choose_columns(table: Values, *chosen: Values) -> Values:
+    return transpose(choose_rows(transpose(table), *chosen))

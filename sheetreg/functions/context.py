@@ -1,0 +1,183 @@
+"""What a function may ask of the engine, and the operands that pass between them."""
+
+from collections.abc import Sequence
+from enum import IntEnum
+from typing import Any, NamedTuple, Protocol, TypeAlias
+
+import numpy as np
+
+from .. import limits
+from ..errors import NotCalculated
+from ..syntax.address import Place, Rect
+from ..syntax.tree import Node
+from ..values import TAG_OF, Array, CellError, Dialect, Values
+
+
+class Area(NamedTuple):
+    """A rectangle for each cell of the batch. An edge is an int where it is the same for all."""
+
+    sheet: str
+    top: Any
+    left: Any
+    bottom: Any
+    right: Any
+    errors: Array | None = None
+    """For each cell of the batch, the tag of the error that it has in place of a rectangle, or 0."""
+
+    @property
+    def uniform(self) -> bool:
+        return type(self.top) is type(self.left) is type(self.bottom) is type(self.right) is int
+
+    @property
+    def place(self) -> Place:
+        """For a function that handles one rectangle at a time."""
+        return Place(self.sheet, Rect(same(self.top), same(self.left), same(self.bottom), same(self.right)))
+
+
+class Areas(NamedTuple):
+    """A union, or one rectangle on several sheets."""
+
+    parts: tuple[Area, ...]
+
+
+class Mixed(NamedTuple):
+    """What different cells of the batch got from different branches: their indices, context and operand."""
+
+    parts: list[tuple[Array, "Context", "Operand | Mixed"]]
+
+
+Operand: TypeAlias = Values | Area | Areas
+
+
+class Windows(NamedTuple):
+    """A stretch [start, stop) of one row or column for each cell of the batch."""
+
+    series: Values
+    starts: Array
+    stops: Array
+
+
+class Mode(IntEnum):
+    """What a range does where one value is wanted."""
+
+    INTERSECT = 0
+    """It gives the cell in the formula's own row or column, as in any formula before dynamic arrays."""
+    ARGUMENT = 1
+    """It is an array, because a function such as SUMPRODUCT asks for one. IF does not pass this on."""
+    ARRAY = 2
+
+
+class Diverges(Exception):
+    """The cells of this batch cannot be evaluated together. The engine tries again in parts."""
+
+    def __init__(self, parts: Sequence[Array] | None = None) -> None:
+        self.parts = parts
+
+
+class Unsupported(NotCalculated):
+    """There is no value to give for this batch. The message says why."""
+
+
+class Context(Protocol):
+    """A batch of cells that share a formula."""
+
+    size: int
+    sheet: str
+    rows: Any
+    columns: Any
+    mode: Mode
+    dialect: Dialect
+    date1904: bool
+
+    def operand(self, node: Node, array: bool = False) -> Operand:
+        """A node's value, or the cells that it refers to. `array` makes its operators work on ranges."""
+
+    def branch(self, node: Node) -> Operand | Mixed:
+        """As `operand`, for a function that hands the result straight on."""
+
+    def values(self, node: Node) -> Values:
+        """A node's value where one value is wanted, which in an array formula may be many."""
+
+    def lift(self, operand: Operand | Mixed) -> Values:
+        """An operand where one value is wanted."""
+
+    def read(self, operand: Operand) -> Values:
+        """All of an operand's values. A whole column ends a little below the data."""
+
+    def windows(self, operand: Operand) -> Windows | None:
+        """The operand as stretches of one series, if it moves along a row or a column."""
+
+    def select(self, cells: Array) -> "Context":
+        """Some of this batch."""
+
+    def in_mode(self, mode: Mode) -> "Context": ...
+
+    def binding(self, name: str, operand: Operand) -> "Context": ...
+
+    def counts_blanks(self, surely: bool = False) -> None:
+        """Say that the result may depend on the blanks that `read` leaves off a whole column."""
+
+    def visited(self, area: Area) -> Area:
+        """Say that a reference was computed, so that the formula's text does not show it."""
+
+    def formula_at(self, place: Place) -> str | None: ...
+
+    def counted_in_subtotals(self, place: Place, shape: tuple[int, ...], skip_hidden: bool) -> Array: ...
+
+
+def same(numbers: Any) -> int:
+    """The one number that the whole batch has. If it has several, it is split by them."""
+    if type(numbers) is int:
+        return numbers
+    flat = np.ravel(numbers)
+    if flat.size > 1 and (flat != flat[0]).any():
+        raise Diverges(groups(flat))
+    return int(flat[0])
+
+
+def groups(keys: Array) -> list[Array]:
+    """The indices of each distinct key."""
+    order = np.argsort(keys, kind="stable")
+    return np.split(order, np.flatnonzero(np.diff(keys[order])) + 1)
+
+
+def allow(*shape: int) -> None:
+    """Refuse to build an array that is past the limit."""
+    if (size := int(np.prod(shape, dtype=object))) > limits.ARRAY_CELLS:
+        raise Unsupported(f"it needs an array of {size:,} cells, and the limit is {limits.ARRAY_CELLS:,}")
+
+
+def aligned(items: Sequence[Values]) -> Sequence[Values]:
+    """Arrays that broadcast together: one that is too short is padded with #N/A."""
+    shapes = {item.num.shape[1:] for item in items} - {(1, 1)}
+    if len(shapes) <= 1:
+        return items
+    height, width = map(max, zip(*shapes))
+    allow(height, width)
+    if (batch := max(len(item.num) for item in items)) * height * width > limits.ARRAY_CELLS:
+        raise Diverges(np.array_split(np.arange(batch), 2))
+    return [padded(item, height if item.shape[1] > 1 else 1, width if item.shape[2] > 1 else 1) for item in items]
+
+
+def padded(values: Values, height: int, width: int) -> Values:
+    """Cut to a size, or filled out to it with #N/A."""
+    kept = values[..., :height, :width]
+    if kept.shape[-2:] == (height, width):
+        return kept
+    result = Values.filled((*kept.shape[:-2], height, width), TAG_OF[CellError.NA])
+    result.put((..., slice(kept.shape[-2]), slice(kept.shape[-1])), kept)
+    return result
+
+
+def merged(size: int, parts: Sequence[tuple[Array, Values]]) -> Values:
+    """The values of a whole batch from those of its parts."""
+    shapes = {values.shape[1:] for _, values in parts}
+    if len(shapes) > 1:
+        raise Diverges([cells for cells, _ in parts])
+    (shape,) = shapes
+    if size * shape[0] * shape[1] > limits.ARRAY_CELLS // 4:
+        raise Diverges([cells for cells, _ in parts])
+    result = Values.filled((size, *shape))
+    for cells, values in parts:
+        result.put(cells, values)
+    return result if np.count_nonzero(result.tags) else Values(result.num)

@@ -1,0 +1,106 @@
+"""Functions that are not our subject, borrowed from the function table of `formulas`.
+
+A function is listed only if it gave Excel's saved value in every cell of the reference workbooks.
+`formulas` takes over a second to load, so that waits until one of these is called.
+"""
+
+import warnings
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from ..values import CellError, Value, Values
+from .context import Unsupported
+from .registry import Kind, scalar
+
+_KINDS = {
+    "n": Kind.NUMBER,
+    "s": Kind.STRICT_NUMBER,
+    "t": Kind.TEXT,
+    "v": Kind.VALUE,
+    "w": Kind.STRICT_VALUE,
+    "a": Kind.ARRAY,
+}
+
+# The kinds of each function's arguments. Those after | are optional, and * repeats the last.
+SIGNATURES = {
+    "ROMAN": "n|v",
+    "ARABIC LENB": "t",
+    "LEFTB RIGHTB": "t|n",
+    "MIDB": "tnn",
+    "BIN2DEC OCT2DEC HEX2DEC IMABS IMAGINARY IMREAL": "w",
+    "BIN2HEX BIN2OCT OCT2BIN OCT2HEX HEX2BIN HEX2OCT DEC2BIN DEC2HEX DEC2OCT": "w|s",
+    "_xlfn.DECIMAL": "tn",
+    "GESTEP ERF": "s|s",
+    "ERFC _xlfn.ERF.PRECISE _xlfn.ERFC.PRECISE FACTDOUBLE": "s",
+    "MULTINOMIAL": "a*",
+    "_xlfn.PERMUTATIONA": "nn",
+    "_xlfn.BINOM.INV CRITBINOM SLN": "nnn",
+    "_xlfn.BINOM.DIST.RANGE": "nnn|n",
+    "PERCENTRANK _xlfn.PERCENTRANK.INC _xlfn.PERCENTRANK.EXC": "an|n",
+    "PROB": "aan|n",
+    "DOLLARDE EFFECT NOMINAL": "ss",
+    "SYD ISPMT": "nnnn",
+    "FVSCHEDULE": "sa",
+    "INTRATE": "ssss|s",
+    "TBILLPRICE TBILLYIELD": "sss",
+    "DATEDIF": "nnt",
+    "DAYS360": "nn|n",
+    "WEEKNUM": "s|s",
+    "_xlfn.ISOWEEKNUM": "n",
+    "NETWORKDAYS": "ss|a",
+    "NETWORKDAYS.INTL": "ss|va",
+}
+
+
+@cache
+def library() -> tuple[Any, Any, dict[CellError, Any]]:
+    import formulas
+    import schedula
+    from formulas.tokens.operand import Error
+
+    errors = {error: Error.errors[error.value] for error in CellError if error.value in Error.errors}
+    return formulas.get_functions(), schedula.EMPTY, errors
+
+
+def to_theirs(value: Any) -> Any:
+    _, blank, errors = library()
+    if isinstance(value, Values):
+        return np.frompyfunc(to_theirs, 1, 1)(value.objects())
+    if isinstance(value, CellError):
+        return errors.get(value, errors[CellError.VALUE])
+    return blank if value is None else int(value) if type(value) is float and abs(value) < 1e15 and value % 1 == 0 else value
+
+
+def from_theirs(value: Any) -> Value:
+    _, blank, errors = library()
+    if value is blank:
+        return None
+    if isinstance(value, str):
+        return next((ours for ours, theirs in errors.items() if value is theirs), str(value))
+    if isinstance(value, bool | np.bool_):
+        return bool(value)
+    return float(value) if np.isfinite(float(value)) else CellError.NUM
+
+
+def _borrow(stored_name: str, signature: str) -> None:
+    name = stored_name.removeprefix("_xlfn.")
+
+    def call(*arguments: Any, date1904: bool) -> Value:
+        if date1904 or any(argument is False for argument in arguments):
+            raise Unsupported(f"{name} is not verified with FALSE as an argument, or in the 1904 date system")
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                return from_theirs(np.asarray(library()[0][name](*map(to_theirs, arguments)), object).item(0))
+        except Exception as failure:  # whatever another library raises, we have no value
+            raise Unsupported(f"`formulas` fails on {name} with these arguments") from failure
+
+    kinds = [_KINDS[letter] for letter in signature if letter in _KINDS]
+    least = len(signature.partition("|")[0].rstrip("*"))
+    scalar(stored_name, *kinds, repeat=int("*" in signature), least=least, needs="date1904")(call)
+
+
+for _names, _signature in SIGNATURES.items():
+    for _name in _names.split():
+        _borrow(_name, _signature)

@@ -1,0 +1,202 @@
+"""SLOPE and its kin, which read two ranges as pairs, y first.
+
+A pair counts only if both sides are numbers. The ranges need the same number of cells, in any
+shape, and are read row by row. The earliest error wins, and y's on a tie.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from ..stats.line import Line, Statistic, measure
+from ..stats.lines import fit_rows, fit_windows
+from ..syntax.tree import Node
+from ..values import BLANK, NUMBER, TAG_OF, Array, CellError, Dialect, FormulaError, Values
+from ..values.array import ERROR_OF, first_errors, leading_error
+from ..values.coerce import to_numbers
+from .context import Context, Diverges, Operand
+from .registry import Kind, special, unless, vectorised
+
+STATISTICS: dict[str, Statistic] = {
+    "SLOPE": "slope",
+    "INTERCEPT": "intercept",
+    "RSQ": "rsq",
+    "STEYX": "steyx",
+    "CORREL": "correl",
+    "PEARSON": "correl",
+    "_xlfn.COVARIANCE.S": "sample_covariance",
+    "_xlfn.COVARIANCE.P": "population_covariance",
+    "COVAR": "population_covariance",
+}
+_NULL, _VALUE, _NA = (np.uint8(TAG_OF[error]) for error in (CellError.NULL, CellError.VALUE, CellError.NA))
+
+
+def pair_errors(y: Values, x: Values) -> Array | None:
+    """The error that each position brings. Excel passes over a pair whose y is #NULL!."""
+    errors = first_errors(y.errors, x.errors)
+    return None if errors is None else errors * (y.tags != _NULL)
+
+
+def argument_errors(y: Values, x: Values) -> Array | None:
+    """For rows of y and x, the errors that come before any pairing: of a lone cell, then of the sizes."""
+    errors = None
+    for side in (y, x):
+        if side.shape[-1] == 1 and side.tag is not None:
+            errors = first_errors(errors, side.errors)
+    for side in (y, x):
+        if side.shape[-1] == 1 and side.tag is not None:
+            errors = first_errors(errors, (side.tag == BLANK) * _VALUE)
+    if y.shape[-1] != x.shape[-1]:
+        errors = first_errors(errors, np.full((1,) * y.num.ndim, _NA))
+    return None if errors is None else errors[..., 0]
+
+
+def pairs(y: Values, x: Values) -> tuple[Array, Array]:
+    """The numbers that count, from two flat lists of values. An error is raised with its cause."""
+    if (errors := argument_errors(y, x)) is not None and errors.item():
+        error = ERROR_OF[errors.item()]
+        causes = {
+            CellError.VALUE: "an argument is a single cell that is blank or holds this error",
+            CellError.NA: f"y has {y.size} values and x has {x.size}",
+        }
+        lone = "an argument is this error"
+        raise FormulaError(error, lone if y.size == x.size and error is CellError.NA else causes.get(error, lone))
+    if y.tag is None and x.tag is None:
+        return y.num, x.num
+    if (errors := pair_errors(y, x)) is not None and errors.any():
+        position = int((errors != 0).argmax())
+        side = "y" if y.tags[position] == errors[position] else "x"
+        raise FormulaError(ERROR_OF[errors.item(position)], f"{side} holds this error at index {position}")
+    kept = (y.tags == NUMBER) & (x.tags == NUMBER)
+    return y.num[kept], x.num[kept]
+
+
+def undefined(statistic: Statistic, n: int, dialect: Dialect) -> CellError:
+    """The error for a statistic that n pairs do not define."""
+    if dialect == "sheets" and n == 0 and statistic in ("slope", "intercept", "rsq", "steyx"):
+        return CellError.NA
+    if dialect == "sheets" and n == 1 and statistic == "sample_covariance":
+        return CellError.NUM
+    return CellError.DIV0
+
+
+def checked(value: float, statistic: Statistic, x: Any, dialect: Dialect, forecast: bool = False) -> float:
+    """A statistic of the given x, or the error that stands for NaN or infinity, with its cause."""
+    if value - value == 0:
+        return value
+    if value == value:
+        raise FormulaError(CellError.NUM, "the result is too large for a double")
+    needed = {"steyx": 3, "population_covariance": 1}.get(statistic, 2)
+    if len(x) < needed:
+        cause = f"at least {needed} pairs of numbers are needed, and there {'is' if len(x) == 1 else 'are'} {len(x)}"
+    elif np.min(x) == np.max(x):
+        cause = f"x is constant (always {x[0]:.15g}), so no slope can be found"
+    else:
+        cause = "y is constant, so there is no variation to explain"
+    raise FormulaError(undefined(statistic, len(x), "excel" if forecast else dialect), cause)
+
+
+def statistic_of(statistic: Statistic, y: Values, x: Values, dialect: Dialect) -> float:
+    y_numbers, x_numbers = pairs(y, x)
+    return checked(measure(statistic, y_numbers, x_numbers), statistic, x_numbers, dialect)
+
+
+def forecast_of(at: Array, y: Values, x: Values) -> Array:
+    y_numbers, x_numbers = pairs(y, x)
+    line = Line.through(y_numbers, x_numbers)
+    checked(0.0 if line.xx else np.nan, "slope", x_numbers, "excel", forecast=True)
+    return line.heights(at)
+
+
+def with_gaps(values: Values) -> Array:
+    """The numbers, with NaN for anything else."""
+    return values.num if values.tag is None else np.where(values.tag == NUMBER, values.num, np.nan)
+
+
+def _evaluate(context: Context, statistic: Statistic, y_node: Node, x_node: Node, at: Array | None = None) -> Values:
+    """A statistic for each cell of the batch. With `at`, the line's height there."""
+    y_operand, x_operand = context.operand(y_node, array=True), context.operand(x_node, array=True)
+    dialect = context.dialect if at is None else "excel"
+    if (windowed := _over_windows(context, statistic, y_operand, x_operand, at, dialect)) is not None:
+        return windowed
+    y, x = (values.reshape(len(values.num), -1) for values in map(context.read, (y_operand, x_operand)))
+    if len(y.num) == len(x.num) == 1:
+        try:
+            if at is None:
+                return Values.of(statistic_of(statistic, y[0], x[0], dialect))
+            return Values.numbers(forecast_of(at, y[0], x[0]))
+        except FormulaError as failure:
+            return Values.of(failure.error)
+    errors = argument_errors(y, x)
+    if y.shape[1] != x.shape[1]:
+        return Values(np.zeros(1)).overlaid(errors).reshape(-1, 1, 1)
+    if (inside := pair_errors(y, x)) is not None:
+        errors = first_errors(errors, leading_error(inside))
+    counts = np.broadcast_to((y.tags == NUMBER) & (x.tags == NUMBER), (context.size, y.shape[1])).sum(1)
+    results = fit_rows(with_gaps(y), with_gaps(x), [statistic], _one_each(context, at))[statistic]
+    return _finished(results, statistic, counts, errors, dialect)
+
+
+def _over_windows(
+    context: Context, statistic: Statistic, y_operand: Operand, x_operand: Operand, at: Array | None, dialect: Dialect
+) -> Values | None:
+    y_windows = context.windows(y_operand)
+    x_windows = y_windows and context.windows(x_operand)
+    if y_windows is None or x_windows is None:
+        return None
+    (y, starts, stops), x = y_windows, x_windows.series
+    if not (np.array_equal(starts, x_windows.starts) and np.array_equal(stops, x_windows.stops)):
+        return None
+    errors = None
+    if (lone := stops - starts == 1).any():
+        errors = argument_errors(y[starts, None], x[starts, None])
+        errors = None if errors is None else errors * lone
+    if (inside := pair_errors(y, x)) is not None:
+        places = np.append(np.flatnonzero(inside), y.size)
+        following = places[np.searchsorted(places, starts)]
+        errors = first_errors(errors, np.append(inside, np.uint8(0))[following] * (following < stops))
+    counted = np.append(0, np.cumsum((y.tags == NUMBER) & (x.tags == NUMBER)))
+    results = fit_windows(with_gaps(y), with_gaps(x), starts, stops, [statistic], _one_each(context, at))[statistic]
+    return _finished(results, statistic, counted[stops] - counted[starts], errors, dialect)
+
+
+def _one_each(context: Context, at: Array | None) -> Array | None:
+    if at is not None and at.shape[1:] != (1, 1):
+        raise Diverges
+    return None if at is None else np.broadcast_to(at.ravel(), context.size)
+
+
+def _finished(results: Array, statistic: Statistic, counts: Array, errors: Array | None, dialect: Dialect) -> Values:
+    tags = np.array([TAG_OF[undefined(statistic, n, dialect)] for n in range(3)], np.uint8)
+    values, missing = Values.numbers(results), np.isnan(results)
+    if missing.any():
+        values = values.overlaid(tags[np.minimum(counts, 2)] * missing)
+    return values.overlaid(errors).reshape(-1, 1, 1)
+
+
+def _declare(name: str, statistic: Statistic) -> None:
+    special(name, 2, 2)(lambda context, y, x: _evaluate(context, statistic, y, x))
+
+
+for _name, _statistic in STATISTICS.items():
+    _declare(_name, _statistic)
+
+
+@special("FORECAST _xlfn.FORECAST.LINEAR", 3, 3)
+def forecast(context: Context, at_node: Node, y: Node, x: Node) -> Values:
+    at = to_numbers(context.values(at_node), context.date1904)
+    heights = _evaluate(context, "intercept", y, x, at.num)
+    return heights.broadcast(np.broadcast_shapes(heights.shape, at.shape)).overlaid(at.errors)
+
+
+def _declare_sum(name: str, term: Callable[[Array, Array], Array]) -> None:
+    @vectorised(name, Kind.ARRAY, Kind.ARRAY)
+    def total(first: Values, second: Values) -> Values:
+        a, b = pairs(first.reshape(-1), second.reshape(-1))
+        return unless(not len(a), CellError.DIV0, np.cumsum(np.append(0.0, term(a, b)))[-1])
+
+
+_declare_sum("SUMXMY2", lambda a, b: (a - b) ** 2)
+_declare_sum("SUMX2MY2", lambda a, b: a**2 - b**2)
+_declare_sum("SUMX2PY2", lambda a, b: a**2 + b**2)

@@ -1,0 +1,267 @@
+"""Declaring a function. Coercion, the passing on of errors, and broadcasting are done here, once."""
+
+from collections.abc import Callable, Sequence
+from enum import Enum, auto
+from typing import Any, NamedTuple, TypeAlias, TypeVar
+
+import numpy as np
+
+from .. import limits
+from ..syntax.tree import Node, Omitted
+from ..values import LOGICAL, TAG_OF, Array, CellError, FormulaError, Values
+from ..values.array import first_errors
+from ..values.coerce import to_logicals, to_numbers, to_texts
+from .context import Area, Areas, Context, Diverges, Mixed, Operand, Unsupported, aligned, same
+
+Body = TypeVar("Body", bound=Callable[..., Any])
+Arguments: TypeAlias = tuple[Node, ...]
+MANY = 255
+
+
+class Function(NamedTuple):
+    name: str
+    stored_name: str
+    """As a file spells it, with any `_xlfn.`."""
+    call: Callable[[Context, Arguments], Operand | Mixed]
+    least: int
+    most: int
+    family: str
+
+
+FUNCTIONS: dict[str, Function] = {}
+
+
+class Kind(Enum):
+    """What an argument is. All but the last two are single values, and an array is mapped over."""
+
+    NUMBER = auto()
+    STRICT_NUMBER = auto()
+    """TRUE or a range is #VALUE!, as in the functions that came from the Analysis ToolPak."""
+    STRICT_VALUE = auto()
+    """The same, but text stays text."""
+    TEXT = auto()
+    LOGICAL = auto()
+    VALUE = auto()
+    """Of any type. An error is passed on."""
+    ANYTHING = auto()
+    """Of any type. An error reaches the function."""
+    RANGE = auto()
+    ARRAY = auto()
+    """A range, and even in an ordinary formula the operators inside it work on whole ranges."""
+
+
+def register(names: str, call: Callable[[Context, Arguments], Any], least: int, most: int, module: str) -> None:
+    for stored in names.split():
+        name = stored.removeprefix("_xlfn.").removeprefix("_xlws.")
+        FUNCTIONS[name] = Function(name, stored, call, least, most, module.rpartition(".")[2])
+
+
+def special(names: str, least: int, most: int) -> Callable[[Body], Body]:
+    """A function that evaluates its own arguments: it is lazy, or it works on references."""
+
+    def declare(body: Body) -> Body:
+        register(names, lambda context, nodes: body(context, *nodes), least, most, body.__module__)
+        return body
+
+    return declare
+
+
+def vectorised(names: str, *kinds: Kind, **options: Any) -> Callable[[Body], Body]:
+    """A function of numpy arrays. A range arrives as 2-D Values. A result that is NaN is #NUM!."""
+    return _declaration(_on_arrays, names, kinds, **options)
+
+
+def scalar(names: str, *kinds: Kind, **options: Any) -> Callable[[Body], Body]:
+    """A function of plain Python values, which may raise FormulaError."""
+    return _declaration(_on_each, names, kinds, **options)
+
+
+def spilling(names: str, *kinds: Kind, **options: Any) -> Callable[[Body], Body]:
+    """A function of plain values and 2-D ranges that gives a 2-D array. An omitted argument has its default."""
+    return _declaration(_on_first, names, kinds, **{"skippable": True, **options})
+
+
+def _declaration(
+    run: Callable[[Callable[..., Any], list[Any], dict[int, Kind], Array | None], Values],
+    names: str,
+    kinds: Sequence[Kind],
+    repeat: int = 0,
+    skippable: bool = False,
+    needs: str | None = None,
+    least: int | None = None,
+) -> Callable[[Body], Body]:
+    """The last `repeat` kinds may recur. `needs` names what the body takes from the context, by keyword."""
+
+    def declare(body: Body) -> Body:
+        defaults = dict(zip(range(body.__code__.co_argcount)[::-1], (body.__defaults__ or ())[::-1]))
+
+        def call(context: Context, nodes: Arguments) -> Values:
+            arguments: list[Any] = []
+            singles: dict[int, Kind] = {}
+            tables, errors = [], None
+            for index, node in enumerate(nodes):
+                kind = kinds[index if index < len(kinds) else (index - len(kinds)) % repeat - repeat]
+                if skippable and type(node) is Omitted and index in defaults:
+                    arguments.append(defaults[index])
+                elif kind is Kind.RANGE or kind is Kind.ARRAY:
+                    operand = context.operand(node, array=kind is Kind.ARRAY)
+                    arguments.append(context.read(operand))
+                    tables.append(index)
+                else:
+                    arguments.append(_single(context, node, kind))
+                    singles[index] = kind
+                    operand = None
+                if index in tables and run is not _on_first:
+                    errors = first_errors(errors, own_errors(operand))
+            for index, values in zip(singles, aligned([arguments[index] for index in singles])):
+                arguments[index] = values
+            errors = first_errors(_errors_of(arguments, singles), errors)
+            bound = body if needs is None else lambda *given: body(*given, **{needs: getattr(context, needs)})
+
+            looped = [*tables, *singles] if run is _on_first else tables
+            if all(len(arguments[index].num) == 1 for index in looped):
+                for index in tables:
+                    arguments[index] = arguments[index].remember("table", lambda: arguments[index][0])  # noqa: B023
+                varies = any(len(arguments[index].num) > 1 for index in singles)
+                try:
+                    return _guarded(run, bound, arguments, singles, errors)
+                except Unsupported:
+                    if varies:  # it may be so for only some of the cells
+                        raise Diverges from None
+                    raise
+            results = [
+                _guarded(run, bound, _of_cell(arguments, cell, singles, tables), singles, _pick(errors, cell))
+                for cell in range(context.size)
+            ]
+            if len({result.shape for result in results}) > 1:
+                raise Diverges
+            return Values.join(results)
+
+        required = body.__code__.co_argcount - len(defaults) if least is None else least
+        register(names, call, required, MANY if repeat else len(kinds), body.__module__)
+        return body
+
+    return declare
+
+
+def _single(context: Context, node: Node, kind: Kind) -> Values:
+    if kind is Kind.STRICT_NUMBER or kind is Kind.STRICT_VALUE:
+        operand = context.operand(node)
+        if isinstance(operand, Area) and same((operand.bottom - operand.top + operand.right - operand.left > 0) * 1):
+            return Values.of(CellError.VALUE)
+        values = context.lift(operand)
+        values = values.failing(values.tags == LOGICAL, CellError.VALUE)
+        return values if kind is Kind.STRICT_VALUE else to_numbers(values, context.date1904)
+    values = context.values(node)
+    if kind is Kind.NUMBER:
+        return to_numbers(values, context.date1904)
+    if kind is Kind.TEXT:
+        return Values.texts(to_texts(values)).overlaid(values.errors)
+    return to_logicals(values) if kind is Kind.LOGICAL else values
+
+
+def own_errors(operand: Operand | None) -> Array | None:
+    """The errors that an argument is, as opposed to those that it holds."""
+    if isinstance(operand, Area):
+        return None if operand.errors is None else operand.errors.reshape(-1, 1, 1)
+    if isinstance(operand, Areas):
+        return np.full((1, 1, 1), TAG_OF[CellError.VALUE], np.uint8)
+    return operand.errors if operand is not None and operand.shape[1:] == (1, 1) else None
+
+
+def _errors_of(arguments: list[Any], singles: dict[int, Kind]) -> Array | None:
+    errors = None
+    for index, kind in singles.items():
+        if kind is not Kind.ANYTHING:
+            errors = first_errors(errors, arguments[index].errors)
+    return errors
+
+
+def _pick(items: Any, cell: int) -> Any:
+    return items if items is None or items.shape[0] == 1 else items[cell : cell + 1]
+
+
+def _of_cell(arguments: list[Any], cell: int, singles: dict[int, Kind], tables: list[int]) -> list[Any]:
+    own = list(arguments)
+    for index in singles:
+        own[index] = _pick(arguments[index], cell)
+    for index in tables:
+        table = _pick(arguments[index], cell)
+        own[index] = table.remember("table", lambda: table[0])  # noqa: B023
+    return own
+
+
+def _guarded(run: Any, body: Any, arguments: list[Any], singles: dict[int, Kind], errors: Array | None) -> Values:
+    try:
+        result: Values = run(body, arguments, singles, errors)
+    except FormulaError as failure:
+        return Values.of(failure.error).overlaid(errors)
+    return result
+
+
+def _unwrapped(values: Values, kind: Kind) -> Any:
+    if kind is Kind.NUMBER or kind is Kind.STRICT_NUMBER:
+        return values.num
+    return values.text if kind is Kind.TEXT else values.num != 0 if kind is Kind.LOGICAL else values
+
+
+def _on_arrays(body: Any, arguments: list[Any], singles: dict[int, Kind], errors: Array | None) -> Values:
+    for index, kind in singles.items():
+        arguments[index] = _unwrapped(arguments[index], kind)
+    result = as_values(body(*arguments))
+    return (result if result.num.ndim == 3 else result.reshape(1, 1, 1)).overlaid(errors)
+
+
+def _on_each(body: Any, arguments: list[Any], singles: dict[int, Kind], errors: Array | None) -> Values:
+    shape = np.broadcast_shapes((1, 1, 1), *(arguments[index].shape for index in singles), np.shape(errors))
+    size = shape[0] * shape[1] * shape[2]
+    columns = [[argument] * size for argument in arguments]
+    for index, kind in singles.items():
+        columns[index] = _unwrapped(arguments[index].broadcast(shape), kind).reshape(-1).tolist()
+    failed = [0] * size if errors is None else np.broadcast_to(errors, shape).ravel().tolist()
+    results = [None if error else _result_of(body, given) for error, *given in zip(failed, *columns)]
+    return Values.from_list(results, shape).overlaid(errors)
+
+
+def _result_of(body: Any, arguments: list[Any]) -> Any:
+    try:
+        result = body(*arguments)
+    except FormulaError as failure:
+        return failure.error
+    except OverflowError:
+        return CellError.NUM
+    if type(result) is str:
+        return result if len(result) <= limits.TEXT_LENGTH else CellError.VALUE
+    if isinstance(result, float):
+        return float(result) if result - result == 0 else CellError.NUM
+    return result
+
+
+def _on_first(body: Any, arguments: list[Any], singles: dict[int, Kind], errors: Array | None) -> Values:
+    if any(arguments[index].size > 1 for index in singles):
+        raise Unsupported("a function is given an array where it takes only one value")
+    if errors is not None and errors.item(0):
+        return Values.filled((1, 1, 1), errors.item(0))
+    for index, kind in singles.items():
+        arguments[index] = _unwrapped(arguments[index], kind).item()
+    result = as_values(body(*arguments))
+    return result[None] if result.size else Values.of(CellError.CALC)
+
+
+def as_values(result: Any) -> Values:
+    if isinstance(result, Values):
+        return result
+    array = np.asarray(result)
+    if array.dtype == bool:
+        return Values.logicals(array)
+    return Values.texts(array) if array.dtype == object else Values.numbers(array.astype(float, copy=False))
+
+
+def only(valid: Any, result: Any) -> Array:
+    """The result where the arguments are in the function's domain, and #NUM! elsewhere."""
+    return np.where(valid, result, np.nan)
+
+
+def unless(failed: Any, error: CellError, result: Any) -> Values:
+    """The result, or an error other than #NUM!."""
+    return as_values(result).failing(np.asarray(failed), error)

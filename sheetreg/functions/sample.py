@@ -1,0 +1,121 @@
+"""The numbers that SUM and its kin take from their arguments."""
+
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..syntax.tree import ArrayConstant, Node
+from ..values import BLANK, ERROR, NUMBER, Array, Dialect, Values
+from ..values.array import leading_error
+from ..values.coerce import to_numbers
+from .context import Areas, Context, Operand, Windows
+from .registry import MANY, Arguments, Body, as_values, register
+
+
+class Sample(NamedTuple):
+    """A row of values for each cell of the batch, or, with `stops`, ever more of one row."""
+
+    values: Values
+    stops: Array | None = None
+    dialect: Dialect = "excel"
+
+    @property
+    def num(self) -> Array:
+        return self.values.num
+
+    @property
+    def counted(self) -> Any:
+        return np.True_ if self.values.tag is None else self.values.tag == NUMBER
+
+    @property
+    def count(self) -> Array:
+        return self.tally(self.counted)
+
+    @property
+    def errors(self) -> Array | None:
+        if (errors := self.values.errors) is None:
+            return None
+        first = leading_error(errors)
+        return first if self.stops is None else first * (self.stops > (errors != 0).argmax())
+
+    def tally(self, marks: Any) -> Array:
+        if self.stops is not None:
+            return np.cumsum(np.broadcast_to(marks, self.num.shape))[self.stops - 1].astype(float)
+        return np.full(len(self.num), float(self.num.shape[1] * marks)) if not marks.ndim else marks.sum(1, float)
+
+    def fold(self, combine: np.ufunc, terms: Array, neutral: float = 0.0) -> Any:
+        """Combine the terms of the counted values from first to last, which rounds as a spreadsheet does."""
+        if self.values.tag is not None:
+            terms = np.where(self.counted, terms, neutral)
+        if self.stops is not None:
+            return combine.accumulate(terms[0])[self.stops - 1]
+        if combine is not np.add:
+            return combine.reduce(terms, 1)
+        if len(terms) < 200:
+            return combine.accumulate(terms, 1)[:, -1]
+        total = terms[:, 0].copy()
+        for column in terms.T[1:]:
+            total += column
+        return total
+
+    def total(self, terms: Array) -> Any:
+        return self.fold(np.add, terms)
+
+    def rows(self) -> Iterator[Array]:
+        """The counted numbers of each row."""
+        return (row[kept] for row, kept in zip(self.num, np.broadcast_to(self.counted, self.num.shape)))
+
+
+def sample_of(values: Values) -> Sample:
+    """The numbers of one range."""
+    return Sample(values.reshape(1, -1))
+
+
+def aggregate(
+    names: str, running: bool = False, everything: bool = False, passes_errors: bool = True, typed: Any = to_numbers
+) -> Callable[[Body], Body]:
+    """Declare a function of a Sample.
+
+    In a range only numbers count, unless `everything` does: then text is 0, as in AVERAGEA. A value
+    typed as an argument goes through `typed`. `running` says that the body keeps to `fold` and
+    `tally`, so that it serves a whole column of running totals in one pass.
+    """
+
+    def declare(body: Body) -> Body:
+        def call(context: Context, nodes: Arguments) -> Values:
+            operands = [context.operand(node) for node in nodes]
+            sample = _growing(context.windows(operands[0])) if running and len(nodes) == 1 else None
+            if sample is None:
+                parts = [p for node, operand in zip(nodes, operands) for p in _parts(context, node, operand, typed)]
+                batch = max(len(part.num) for part in parts)
+                joined = Values.join([part.broadcast((batch, part.shape[1])) for part in parts], 1)
+                sample = Sample(joined, dialect=context.dialect)
+            if everything and (tag := sample.values.tag) is not None:
+                sample = sample._replace(values=Values(sample.num, tag * ((tag == BLANK) | (tag >= ERROR))))
+            result = as_values(body(sample))
+            return (result.overlaid(sample.errors) if passes_errors else result).reshape(-1, 1, 1)
+
+        register(names, call, 1, MANY, body.__module__)
+        return body
+
+    return declare
+
+
+def _parts(context: Context, node: Node, operand: Operand, typed: Any) -> Iterator[Values]:
+    for part in operand.parts if isinstance(operand, Areas) else [operand]:
+        values = context.read(part)
+        if isinstance(part, Values) and values.shape[1:] == (1, 1) and not isinstance(node, ArrayConstant):
+            values = typed(values)
+        yield values.reshape(len(values.num), -1)
+
+
+def _growing(windows: Windows | None) -> Sample | None:
+    if windows is None:
+        return None
+    series, starts, stops = windows
+    if not starts.any():
+        return Sample(series[None], stops)
+    if (stops == series.size).all() and series.errors is None:
+        return Sample(series[None, ::-1], series.size - starts)
+    return None

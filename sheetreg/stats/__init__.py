@@ -1,0 +1,1 @@
+"""The numerics of regression. Nothing here knows of cells."""

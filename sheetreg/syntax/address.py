@@ -1,0 +1,132 @@
+"""Cell addresses. Rows and columns count from 1, and a rectangle includes its corners."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from typing import NamedTuple
+
+MAX_ROW, MAX_COLUMN = 1_048_576, 16_384
+
+
+@cache
+def column_letters(column: int) -> str:
+    before, last = divmod(column - 1, 26)
+    return (column_letters(before) if before else "") + chr(65 + last)
+
+
+@cache
+def column_number(letters: str) -> int:
+    return sum((ord(letter) - 64) * 26**place for place, letter in enumerate(reversed(letters.upper())))
+
+
+def quoted(sheet: str) -> str:
+    """A sheet's name as a formula spells it."""
+    plain = re.fullmatch(r"[^\W\d][\w.]*", sheet)
+    if plain and not re.fullmatch(r"[A-Z]{1,3}\d+|R\d*(C\d*)?|C\d*|TRUE|FALSE", sheet, re.IGNORECASE):
+        return sheet
+    return "'" + sheet.replace("'", "''") + "'"
+
+
+class Rect(NamedTuple):
+    top: int
+    left: int
+    bottom: int
+    right: int
+
+    @classmethod
+    def cell(cls, row: int, column: int) -> "Rect":
+        return cls(row, column, row, column)
+
+    @classmethod
+    def parse(cls, text: str) -> "Rect":
+        """`B2` or `B2:C7`, as a file's attributes spell them."""
+        match = re.fullmatch(r"([A-Z]{1,3})([0-9]{1,7})(?::([A-Z]{1,3})([0-9]{1,7}))?", text.replace("$", "").upper())
+        if match:
+            top, bottom = sorted(int(row) for row in (match[2], match[4] or match[2]))
+            left, right = sorted(column_number(letters) for letters in (match[1], match[3] or match[1]))
+            if top >= 1 and bottom <= MAX_ROW and right <= MAX_COLUMN:
+                return cls(top, left, bottom, right)
+        raise ValueError(f"{text!r:.40} is not a cell's address")
+
+    @property
+    def height(self) -> int:
+        return self.bottom - self.top + 1
+
+    @property
+    def width(self) -> int:
+        return self.right - self.left + 1
+
+    @property
+    def size(self) -> int:
+        return (self.bottom - self.top + 1) * (self.right - self.left + 1)
+
+    @property
+    def first(self) -> "Rect":
+        return Rect.cell(self.top, self.left)
+
+    def overlap(self, other: "Rect") -> "Rect | None":
+        if other.top > self.bottom or other.bottom < self.top or other.left > self.right or other.right < self.left:
+            return None
+        return Rect(
+            max(self.top, other.top),
+            max(self.left, other.left),
+            min(self.bottom, other.bottom),
+            min(self.right, other.right),
+        )
+
+    def hull(self, other: "Rect") -> "Rect":
+        return Rect(
+            min(self.top, other.top),
+            min(self.left, other.left),
+            max(self.bottom, other.bottom),
+            max(self.right, other.right),
+        )
+
+    def covers(self, other: "Rect") -> bool:
+        return (
+            self.top <= other.top and self.left <= other.left and other.bottom <= self.bottom and other.right <= self.right
+        )
+
+    def shifted(self, down: int = 0, across: int = 0) -> "Rect":
+        return Rect(self.top + down, self.left + across, self.bottom + down, self.right + across)
+
+    def within(self, outer: "Rect") -> tuple[slice, slice]:
+        """Where this lies in an array that holds `outer`."""
+        return (
+            slice(self.top - outer.top, self.bottom - outer.top + 1),
+            slice(self.left - outer.left, self.right - outer.left + 1),
+        )
+
+    def cells(self) -> Iterator[tuple[int, int]]:
+        """Row by row."""
+        return ((r, c) for r in range(self.top, self.bottom + 1) for c in range(self.left, self.right + 1))
+
+    def spelled(self, mark: str = "") -> str:
+        first = f"{mark}{column_letters(self.left)}{mark}{self.top}"
+        return first if self.size == 1 else f"{first}:{mark}{column_letters(self.right)}{mark}{self.bottom}"
+
+    def __str__(self) -> str:
+        return self.spelled()
+
+
+WHOLE_SHEET = Rect(1, 1, MAX_ROW, MAX_COLUMN)
+
+
+class Place(NamedTuple):
+    """A rectangle on a named sheet."""
+
+    sheet: str
+    rect: Rect
+
+    @classmethod
+    def cell(cls, sheet: str, row: int, column: int) -> "Place":
+        return cls(sheet, Rect(row, column, row, column))
+
+    def overlaps(self, other: "Place") -> bool:
+        return self.sheet == other.sheet and self.rect.overlap(other.rect) is not None
+
+    def seen_from(self, sheet: str) -> str:
+        return str(self.rect) if sheet == self.sheet else str(self)
+
+    def __str__(self) -> str:
+        return f"{quoted(self.sheet)}!{self.rect}"

@@ -1,0 +1,54 @@
+"""A tree as the text of a formula."""
+
+from ..values import Value
+from .address import MAX_COLUMN, MAX_ROW, column_letters, quoted
+from .tree import ArrayConstant, Binary, Brackets, Call, Constant, Coordinate, Name, Node, Omitted, Reference, Unary
+
+
+def printed(node: Node, row: int = 1, column: int = 1) -> str:
+    """The formula as it reads in the given cell, without `=`."""
+    match node:
+        case Constant(value):
+            return literal(value)
+        case Omitted():
+            return ""
+        case ArrayConstant(rows):
+            return "{" + ";".join(",".join(map(literal, items)) for items in rows) + "}"
+        case Reference():
+            return _reference(node, row, column)
+        case Name(name, sheet):
+            return f"{quoted(sheet)}!{name}" if sheet else name
+        case Unary(operator, operand):
+            inner = printed(operand, row, column)
+            return inner + operator if operator in "%#" else operator + inner
+        case Binary():
+            first, steps = node.chain()
+            rest = (step.operator + printed(step.right, row, column) for step in steps)
+            return printed(first, row, column) + "".join(rest)
+        case Brackets(inner_node):
+            return f"({printed(inner_node, row, column)})"
+        case Call(name, arguments):
+            return f"{name}({','.join(printed(argument, row, column) for argument in arguments)})"
+    return node.text
+
+
+def literal(value: Value) -> str:
+    if isinstance(value, str):
+        return '"' + value.replace('"', '""') + '"'
+    return str(value).upper().removesuffix(".0")
+
+
+def _reference(node: Reference, row: int, column: int) -> str:
+    def corner(vertical: Coordinate, horizontal: Coordinate) -> str:
+        letters = "$" * horizontal.fixed + column_letters(horizontal.at(column, MAX_COLUMN))
+        digits = "$" * vertical.fixed + str(vertical.at(row, MAX_ROW))
+        return letters * (node.form != "rows") + digits * (node.form != "columns")
+
+    text = corner(node.top, node.left)
+    if node.form != "cell":
+        text += ":" + corner(node.bottom, node.right)
+    if node.sheet is None:
+        return text
+    sheets = [node.sheet, node.last_sheet] if node.last_sheet else [node.sheet]
+    joined = ":".join(sheets)
+    return f"{joined if all(quoted(sheet) == sheet for sheet in sheets) else quoted(joined)}!{text}"

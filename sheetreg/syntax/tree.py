@@ -1,0 +1,182 @@
+"""A parsed formula. References are relative to the cell that holds it, so one tree serves a block."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any, NamedTuple, TypeAlias
+
+from ..values import Value
+from .address import MAX_COLUMN, MAX_ROW, Rect
+
+
+class Coordinate(NamedTuple):
+    """A row or a column: its number if `fixed` by a `$`, or else its distance from the formula's cell."""
+
+    number: int
+    fixed: bool
+
+    def at(self, origin: Any, limit: int) -> Any:
+        # References wrap round the sheet's edge, which is how a defined name points up or left.
+        return self.number if self.fixed else (origin + (self.number - 1)) % limit + 1
+
+
+@dataclass(frozen=True, slots=True)
+class Constant:
+    value: Value
+
+
+@dataclass(frozen=True, slots=True)
+class ArrayConstant:
+    rows: tuple[tuple[Value, ...], ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Omitted:
+    """An argument left empty."""
+
+
+@dataclass(frozen=True, slots=True)
+class Reference:
+    top: Coordinate
+    left: Coordinate
+    bottom: Coordinate
+    right: Coordinate
+    form: str = "range"
+    """How it is written: `cell`, `range`, `columns` or `rows`."""
+    sheet: str | None = None
+    last_sheet: str | None = None
+
+    @classmethod
+    def to(cls, rect: Rect, sheet: str | None = None) -> "Reference":
+        top, left, bottom, right = (Coordinate(number, True) for number in rect)
+        return cls(top, left, bottom, right, "cell" if rect.size == 1 else "range", sheet)
+
+    @property
+    def fixed(self) -> bool:
+        return self.top.fixed and self.left.fixed and self.bottom.fixed and self.right.fixed
+
+    def at(self, row: int, column: int) -> Rect:
+        top, left = self.top.at(row, MAX_ROW), self.left.at(column, MAX_COLUMN)
+        if self.form == "cell":
+            return Rect(top, left, top, left)
+        bottom, right = self.bottom.at(row, MAX_ROW), self.right.at(column, MAX_COLUMN)
+        return Rect(min(top, bottom), min(left, right), max(top, bottom), max(left, right))
+
+    def swept(self, cells: Rect) -> Rect:
+        """All that this refers to from any of the cells."""
+        first = self.at(cells.top, cells.left)
+        if cells.top == cells.bottom and cells.left == cells.right:
+            return first
+        return first.hull(self.at(cells.bottom, cells.right))
+
+
+@dataclass(frozen=True, slots=True)
+class Name:
+    name: str
+    sheet: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class TableReference:
+    """`Sales[[#This Row],[Price]]`: `parts` holds the `#` items in lower case, `columns` the first and last."""
+
+    table: str
+    parts: tuple[str, ...]
+    columns: tuple[str, ...]
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class External:
+    """A reference into another file."""
+
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Unary:
+    """Prefix `-`, `+` and `@`; postfix `%` and `#`."""
+
+    operator: str
+    operand: "Node"
+
+
+@dataclass(frozen=True, slots=True)
+class Binary:
+    """Besides arithmetic and comparison: `:` (range), a space (intersection) and `,` (union)."""
+
+    operator: str
+    left: "Node"
+    right: "Node"
+
+    def chain(self) -> tuple["Node", list["Binary"]]:
+        """The leftmost operand and the steps after it. `A1+A2+…` is too deep to recurse into."""
+        steps: list[Binary] = []
+        node: Node = self
+        while isinstance(node, Binary):
+            steps.append(node)
+            node = node.left
+        return node, steps[::-1]
+
+
+@dataclass(frozen=True, slots=True)
+class Brackets:
+    """Kept in the tree since they matter: a subtraction inside them is not rounded to zero."""
+
+    inner: "Node"
+
+
+@dataclass(frozen=True, slots=True)
+class Call:
+    name: str
+    """In upper case, without `_xlfn.`."""
+    arguments: tuple["Node", ...]
+
+
+Node: TypeAlias = (
+    Constant | ArrayConstant | Omitted | Reference | Name | TableReference | External | Unary | Binary | Brackets | Call
+)
+
+
+def children(node: Node) -> tuple[Node, ...]:
+    if type(node) is Binary:
+        return node.left, node.right
+    if type(node) is Call:
+        return node.arguments
+    if type(node) is Unary:
+        return (node.operand,)
+    return (node.inner,) if type(node) is Brackets else ()
+
+
+def walk(node: Node) -> Iterator[Node]:
+    """Every node, parents first and left to right."""
+    waiting = [node]
+    while waiting:
+        yield (node := waiting.pop())
+        waiting += children(node)[::-1]
+
+
+def unbracketed(node: Node) -> Node:
+    while isinstance(node, Brackets) or (isinstance(node, Unary) and node.operator == "+"):
+        (node,) = children(node)
+    return node
+
+
+def rewritten(node: Node, replacement: Callable[[Node], Node | None]) -> Node:
+    """A copy in which each node that has a replacement is replaced."""
+    if (new := replacement(node)) is not None:
+        return new
+    match node:
+        case Binary():
+            first, steps = node.chain()
+            result = rewritten(first, replacement)
+            for step in steps:
+                new = None if step is node else replacement(step)
+                result = new or Binary(step.operator, result, rewritten(step.right, replacement))
+            return result
+        case Call(name, arguments):
+            return Call(name, tuple(rewritten(argument, replacement) for argument in arguments))
+        case Unary(operator, operand):
+            return Unary(operator, rewritten(operand, replacement))
+        case Brackets(inner):
+            return Brackets(rewritten(inner, replacement))
+    return node

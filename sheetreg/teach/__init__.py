@@ -1,0 +1,1 @@
+"""Workbooks for teaching, written through openpyxl: the lesson, exercises, and their marking."""

@@ -1,0 +1,189 @@
+"""A workbook being laid out, and its writing through openpyxl with every formula's value saved."""
+
+import io
+import re
+import zipfile
+from collections.abc import Callable, Iterator, Sequence
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from openpyxl import Workbook
+from openpyxl.cell import WriteOnlyCell
+from openpyxl.formatting.rule import FormulaRule
+from openpyxl.styles import Alignment, Border, Font, PatternFill, Side
+from openpyxl.workbook.defined_name import DefinedName
+from openpyxl.worksheet.formula import ArrayFormula
+from openpyxl.worksheet.properties import PageSetupProperties
+from openpyxl.writer.excel import ExcelWriter
+
+from .. import limits
+from ..engine.calculation import Calculation
+from ..files.package import Package
+from ..files.saving import escaped, with_values
+from ..files.xlsx import read_book
+from ..syntax.address import Place, Rect, column_letters, quoted
+from .styles import GREEN, GREY, PLAIN, RED, Style
+
+_CREATED = datetime(2000, 1, 1)  # so that the same input gives the same bytes
+
+
+class Live(str):
+    """A formula, without its `=`. Any other string is written as text, whatever it begins with."""
+
+
+class Series(NamedTuple):
+    rect: Rect
+    content: Callable[[int], Any]
+    """For a row's number."""
+    style: Style
+
+
+class Page:
+    def __init__(self, draft: "Draft", title: str, widths: Sequence[float]) -> None:
+        self.draft, self.title = draft, title
+        self.sheet = draft.workbook.create_sheet(title)
+        self.row = 1
+        """Where the next line goes."""
+        self.left = 1
+        self._cells: dict[int, dict[int, tuple[Any, Style]]] = {}
+        self._series: list[Series] = []
+        self._pens: dict[tuple[Style, bool], Any] = {}
+        self.set_widths(widths)
+        self.sheet.sheet_view.showGridLines = False
+        self.sheet.sheet_properties.pageSetUpPr = PageSetupProperties(fitToPage=True)
+        self.sheet.page_setup.fitToWidth, self.sheet.page_setup.fitToHeight = 1, 0
+        self.sheet.page_setup.orientation = "landscape"
+        self.sheet.page_margins.left = self.sheet.page_margins.right = 0.5
+        self.sheet.page_margins.top = self.sheet.page_margins.bottom = 0.5
+
+    def set_widths(self, widths: Sequence[float]) -> None:
+        for column, width in enumerate(widths, self.left):
+            self.sheet.column_dimensions[column_letters(column)].width = width
+
+    def cell(self, offset: int) -> Rect:
+        """The cell so far from the left in the current row."""
+        return Rect.cell(self.row, self.left + offset)
+
+    def put(self, offset: int, content: Any, style: Style = PLAIN, name: str | None = None, span: int = 1) -> str:
+        """Fill a cell of the current row. Returns its absolute address."""
+        cell = self.cell(offset)
+        self._cells.setdefault(self.row, {})[cell.left] = content, style
+        if span > 1:
+            self.sheet.merged_cells.add(str(cell._replace(right=cell.left + span - 1)))
+        if name:
+            self.name(name, cell)
+        return cell.spelled("$")
+
+    def line(self, *contents: Any, style: Style = PLAIN, first: Style | None = None, gap: int = 0) -> None:
+        """Fill the current row from the left, and move down."""
+        for offset, content in enumerate(contents):
+            self.put(offset, content, first if first and not offset else style)
+        self.row += 1 + gap
+
+    def paragraph(self, offset: int, content: Any, style: Style, span: int, lines: int) -> None:
+        self.put(offset, content, style, span=span)
+        self.sheet.row_dimensions[self.row].height = 15.5 * lines + 3
+        self.row += 1
+
+    def fill(self, rect: Rect, content: Callable[[int], Any], style: Style = PLAIN, name: str | None = None) -> None:
+        """Fill part of a column. Its cells are made only as they are written."""
+        self._series.append(Series(rect, content, style))
+        if name:
+            self.name(name, rect)
+
+    def name(self, name: str, rect: Rect) -> None:
+        self.draft.places[name] = Place(self.title, rect)
+
+    def address(self, rect: Rect) -> str:
+        return f"{quoted(self.title)}!{rect.spelled('$')}"
+
+    def colour_verdicts(self, rect: Rect) -> None:
+        for mark, colour, fill in (("✓", GREEN, "DFF3E3"), ("✗", RED, "FDE2E2")):
+            rule = FormulaRule([f'LEFT({rect.first},1)="{mark}"'], font=Font(color=colour), fill=PatternFill(bgColor=fill))
+            self.sheet.conditional_formatting.add(str(rect), rule)
+
+    def fade(self, rect: Rect, condition: str) -> None:
+        self.sheet.conditional_formatting.add(str(rect), FormulaRule([condition], font=Font(color=GREY, strike=True)))
+
+    def write(self) -> None:
+        last = max([*self._cells, *(series.rect.bottom for series in self._series)])
+        series = sorted(self._series, key=lambda each: each.rect.left)
+        for row in range(1, last + 1):
+            cells = {s.rect.left: (s.content(row), s.style) for s in series if s.rect.top <= row <= s.rect.bottom}
+            self.sheet.append(self._row(cells | self._cells[row] if row in self._cells else cells))
+
+    def _row(self, cells: dict[int, tuple[Any, Style]]) -> Iterator[Any]:
+        for column in range(1, max(cells, default=0) + 1):
+            if column not in cells:
+                yield None
+                continue
+            content, style = cells[column]
+            kind = type(content)
+            risky = kind is str and content.startswith(("=", "+", "-", "@"))
+            # openpyxl writes a cell as soon as it is given one, so one cell serves all of a style.
+            pen = self._pens.get((style, risky)) or self._pen(style, risky)
+            if kind is Live:
+                pen.value = "=" + content
+            elif kind is str:
+                pen.value, pen.data_type = escaped(content[: limits.TEXT_LENGTH]), "s"
+            elif kind is float:
+                # As text, since openpyxl would keep only 16 digits of a float.
+                pen.value, pen.data_type = repr(content).removesuffix(".0") if content - content == 0 else None, "n"
+            else:
+                pen.value = content
+            yield pen
+
+    def _pen(self, style: Style, quote: bool) -> Any:
+        pen = self._pens[style, quote] = WriteOnlyCell(self.sheet)
+        pen.number_format, pen.quotePrefix = style.number_format, quote
+        pen.font = Font("Calibri", style.size, style.bold, style.italic, color=style.colour)
+        indent = 1 if style.align == "left" and not style.wrap and not style.fill else 0
+        pen.alignment = Alignment(style.align, "center", wrap_text=style.wrap, indent=indent)
+        if style.fill:
+            pen.fill = PatternFill("solid", fgColor=style.fill)
+        if style.rule:
+            side = Side("thin", "D1D5DB" if style.rule == "around" else GREY)
+            sides = {"above": ["top"], "below": ["bottom"], "around": ["left", "right", "top", "bottom"]}[style.rule]
+            pen.border = Border(**dict.fromkeys(sides, side))  # type: ignore[arg-type]
+        return pen
+
+
+class Draft:
+    def __init__(self) -> None:
+        self.workbook: Any = Workbook(write_only=True)
+        self.workbook.properties.creator = "sheetreg"
+        self.workbook.properties.created = self.workbook.properties.modified = _CREATED
+        self.places: dict[str, Place] = {}
+        """The defined names."""
+        self._pages: list[Page] = []
+
+    def page(self, title: str, widths: Sequence[float]) -> Page:
+        self._pages.append(Page(self, title, widths))
+        return self._pages[-1]
+
+    def address(self, name: str) -> str:
+        sheet, rect = self.places[name]
+        return f"{quoted(sheet)}!{rect.spelled('$')}"
+
+    def finished(self) -> bytes:
+        """The file. openpyxl saves no results, so our engine reads the formulas as written and supplies them."""
+        for name in self.places:
+            self.workbook.defined_names[name] = DefinedName(name, attr_text=self.address(name))
+        self.workbook._sheets.sort(key=lambda sheet: sheet.sheet_state != "visible")
+        for page in self._pages:
+            page.write()
+        stream = io.BytesIO()
+        ExcelWriter(self.workbook, zipfile.ZipFile(stream, "w")).save()
+        package = Package(stream.getvalue(), "the new workbook")
+        calculation = Calculation(read_book(package))
+        calculation.calculate()
+        return with_values(package, calculation.book, calculation.grid)
+
+
+def array_formula(rect: Rect, text: str) -> Any:
+    return ArrayFormula(str(rect), "=" + text)
+
+
+def text_literal(text: str) -> str:
+    """Users' text inside a formula."""
+    return '"' + re.sub(r"[\x00-\x1f]", " ", text[:200]).replace('"', '""') + '"'

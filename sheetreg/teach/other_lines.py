@@ -1,0 +1,82 @@
+"""Two sheets that set another line beside the fitted one: the reader's own, and that of swapped ranges."""
+
+from dataclasses import replace
+
+from ..stats.line import Line
+from .charts import Plotted, add_chart, fitted_line
+from .comparison import compare, comparison_header, put_verdict
+from .draft import Draft, Live
+from .helpers import Helpers
+from .inference import WIDTHS
+from .lesson import Lesson
+from .method import Result
+from .styles import GREEN, HEADER, INPUT, LEFT_HEADER, NOTE, NUMBER, PARAGRAPH, RED, TITLE, format_for
+
+_FITTED = "intercept_by_hand+slope_by_hand*{x}"
+
+
+def add_own_line(draft: Draft, lesson: Lesson, helpers: Helpers) -> None:
+    page, fit = draft.page("Try your own line", [28, 18, 18, 46]), lesson.fit
+    page.line("Can you beat least squares?", style=TITLE)
+    page.line("Type a slope and an intercept. No line has a smaller sum of squares than the fitted one.", style=NOTE, gap=1)
+    page.line(None, "Your line", "Least squares", None, style=HEADER, first=LEFT_HEADER)
+    # Start from a plausible line that is visibly not the best.
+    slope = float(f"{0.6 * fit.slope or fit.sd_y / fit.sd_x:.2g}")
+    for key, start in (("slope", slope), ("intercept", float(f"{fit.mean_y - slope * fit.mean_x:.6g}"))):
+        page.put(0, key.capitalize())
+        page.put(1, start, INPUT, f"own_{key}")
+        page.put(2, Live(f"{key}_by_hand"), NUMBER.showing(format_for(getattr(fit, key), 7)))
+        page.row += 1
+    squares = NUMBER.showing(format_for(fit.residual_ss or fit.syy, 6))._replace(bold=True)
+    misses = f"({helpers.is_a_pair})*({helpers.y}-own_intercept-own_slope*{helpers.x})^2"
+    page.put(0, "Sum of squared residuals")
+    page.put(1, Live(helpers.named(None, "Sum of squares of your line", f"SUMPRODUCT({misses})")), squares, "own_ss")
+    page.put(2, Live("residual_ss"), squares)
+    excess = '"Yours is "&FIXED(100*(own_ss/residual_ss-1),1)&"% larger"'
+    put_verdict(page, Live(f'IF(own_ss<=residual_ss*1.0005+tolerance*s_yy,"✓ As good as least squares",IFERROR({excess},"Yours is larger"))'), 3, 1)
+    page.row += 2
+    x, fitted, own = helpers.curves([_FITTED, "own_intercept+own_slope*{x}"])
+    plotted = [helpers.observations, fitted_line("Least squares", x, fitted), Plotted("Your line", x, own, GREEN, "dash")]
+    add_chart(page, 0, ("Your line and the fitted one", lesson.x_title, lesson.y_title), plotted, lesson.x_axis_format, 21)
+
+
+_SWAPPED = (
+    Result("swapped_slope", "Slope with the ranges swapped", "Sxy / Syy", "s_xy/s_yy", "SLOPE(known_x,known_y)", lambda fit: fit.slope, "SQRT(s_xx)/SQRT(s_yy)"),
+    Result(
+        "swapped_intercept",
+        "Intercept with the ranges swapped",
+        "x̄ − that slope·ȳ",
+        "mean_x-swapped_slope_by_hand*mean_y",
+        "INTERCEPT(known_x,known_y)",
+        lambda fit: fit.intercept,
+        "(ABS(mean_x)+SQRT(s_xx)*(1+ABS(mean_y)/SQRT(s_yy)))",
+    ),
+)
+
+
+def add_pitfalls(draft: Draft, lesson: Lesson, helpers: Helpers) -> None:
+    page, fit = draft.page("Pitfalls", WIDTHS), lesson.fit
+    page.line("Swapping the ranges gives another line, and no error", style=TITLE)
+    explanation = (
+        '"SLOPE, INTERCEPT, STEYX and FORECAST take y first. With x first they fit "&x_name&" to "&y_name&", making the '
+        'sideways misses small. That slope is not even the inverse of the right one: their product is R²."'
+    )
+    page.paragraph(0, Live(explanation), PARAGRAPH, span=len(WIDTHS), lines=2)
+    page.row += 1
+    comparison_header(page, "x on y")
+    swapped = replace(fit, y=fit.x, x=fit.y, line=Line.through(fit.x, fit.y))
+    for result in _SWAPPED:
+        compare(page, result, swapped)
+    page.row += 1
+    for label, formula, size in (
+        ("The right slope", "slope_by_hand", fit.slope),
+        ("1 / the swapped slope", "1/swapped_slope_by_hand", fit.slope),
+        ("The two slopes multiplied, which is R²", "slope_by_hand*swapped_slope_by_hand", 0.9),
+    ):
+        page.put(0, label)
+        page.put(3, Live(f'IFERROR({formula},"undefined")'), NUMBER.showing(format_for(size, 7)))
+        page.row += 1
+    page.row += 1
+    y, x = helpers.curves(["swapped_intercept_by_hand+swapped_slope_by_hand*{x}"], 2, f"MIN({helpers.y})", f"MAX({helpers.y})")
+    plotted = [helpers.observations, fitted_line("y on x: right", *helpers.line(_FITTED)), Plotted("x on y: swapped", x, y, RED, "dash")]
+    add_chart(page, 0, ("The two lines cross at the means", lesson.x_title, lesson.y_title), plotted, lesson.x_axis_format, 22)

@@ -1,0 +1,86 @@
+"""Python, numpy, pandas and polars objects as cell values."""
+
+from collections.abc import Iterable, Mapping, Set
+from datetime import date, time, timedelta
+from math import isinf
+from typing import Any
+
+import numpy as np
+
+from ..errors import InputError
+from .array import BLANK, Array, Values
+from .dates import DAYS_TO_1904, serial_of
+from .scalar import CellError, Value
+
+
+def to_value(item: Any, date1904: bool = False) -> Value:
+    """None, NaN, NaT and NA are blank, infinity is #NUM!, and dates are serial numbers."""
+    if item is None or isinstance(item, CellError):
+        return item
+    if isinstance(item, bool | np.bool_):
+        return bool(item)
+    if isinstance(item, str):
+        return str(item)
+    if type(item).__name__ in ("NAType", "NaTType", "MaskedConstant"):
+        return None
+    if isinstance(item, np.datetime64 | np.timedelta64):
+        return to_values(np.array([item]), date1904).item()
+    if isinstance(item, date | time | timedelta):
+        return serial_of(item, date1904)
+    if isinstance(item, complex | Iterable) or not hasattr(item, "__float__"):
+        raise InputError(f"a cell cannot hold {item!r:.60}, which is a {type(item).__name__}")
+    try:
+        number = float(item)
+    except OverflowError:
+        return CellError.NUM
+    return None if number != number else CellError.NUM if isinf(number) else number
+
+
+def to_values(data: Any, date1904: bool = False) -> Values:
+    """A value, a sequence, rows of values, or a workbook's range, in the shape that it has."""
+    if hasattr(data, "_as_values"):
+        own: Values = data._as_values()
+        return own
+    if isinstance(data, Mapping | Set):
+        raise InputError(f"values are paired by position, which a {type(data).__name__} does not have")
+    if isinstance(data, np.ma.MaskedArray):
+        hidden = np.ma.getmaskarray(data)
+        return Values.where(hidden, Values.filled(hidden.shape), to_values(data.data, date1904))
+    if hasattr(data, "__array__"):
+        array = np.asarray(data)
+        if array.dtype.kind in "fiuMm":
+            return _from_floats(_floats(array, date1904))
+        if array.ndim == 1 and hasattr(data, "to_list"):
+            array = np.array(data.to_list(), object)
+    elif isinstance(data, Iterable) and not isinstance(data, str | bytes):
+        items = list(data)
+        if set(map(type, items)) <= {float}:
+            return _from_floats(np.array(items, float))
+        array = np.array(items, object)
+    else:
+        array = np.array(data, object)
+    return Values.from_list([to_value(item, date1904) for item in array.flat], array.shape)
+
+
+def to_finite_numbers(data: Any, what: str) -> Array:
+    values = to_values(data)
+    if values.tag is not None:
+        raise InputError(f"{what} has to be a number, not {values[values.tag != 0].item()!r}")
+    return values.num
+
+
+def _floats(array: Array, date1904: bool) -> Array:
+    day = np.timedelta64(1, "D")
+    if array.dtype.kind == "M":
+        days = (array.astype("datetime64[us]") - np.datetime64("1899-12-30")) / day
+        return np.asarray(days - (days < 61) - DAYS_TO_1904 * date1904)
+    return np.asarray(array / day if array.dtype.kind == "m" else array, float)
+
+
+def _from_floats(num: Array) -> Values:
+    if np.isfinite(num).all():
+        return Values(num)
+    blank = np.isnan(num)
+    return Values(np.where(blank, 0.0, num), np.asarray(blank * np.uint8(BLANK))).failing(
+        np.isinf(num), CellError.NUM
+    )
