@@ -11,12 +11,13 @@ from ..errors import InputError, UnknownName
 from ..files.delimited import Rows, read_delimited
 from ..files.formats import number_formats
 from ..files.numbers import Spelling
-from ..files.table import Table, read_table
+from ..files.table import Picker, Table, read_table
 from ..files.workbooks import OTHER_SUFFIXES, SUFFIXES, Opened, open_workbook
 from ..functions.context import allow
 from ..stats.fit import Fit
 from ..syntax.address import WHOLE_SHEET, Place, Rect
 from ..values import FormulaError
+from ..values.coerce import text_of
 from ..values.dates import DAYS_TO_1904
 from .regression import fit
 
@@ -36,6 +37,18 @@ class Source(NamedTuple):
         names = [opened.book.sheet(self.sheet).name] if self.sheet else list(opened.book.sheets)
         calculation = Calculation(opened.book)
         return opened, [_rows_of(calculation, name) for name in names if opened.book.sheets[name].saved.panels]
+
+    def texts(self, header: str) -> list[str]:
+        """The filled cells of one column, on the first sheet that has it."""
+        pickers = [(rows, Picker(rows, [header])) for rows in self.sheets()[1]]
+        if not pickers:
+            raise InputError(f"{self.path}: it has no cells")
+        rows, picker = max(pickers, key=lambda pair: pair[1].found_headers)
+        column = picker.column(header)
+        picker.require_even_rows(lambda row: True)
+        if not (texts := [" ".join(text.split()) for cell in column.cells if (text := text_of(cell)).strip()]):
+            raise InputError(f"{rows.name}: the column {header!r} is empty")
+        return texts
 
     def table(self, wanted: Sequence[str], label: str | None = None) -> Table:
         opened, sheets = self.sheets()

@@ -1,8 +1,8 @@
 """Writing a file whole or not at all."""
 
 import os
-import secrets
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from ..errors import InputError
@@ -24,13 +24,37 @@ def check_target(path: PathLike, force: bool = False, inputs: Iterable[PathLike]
         raise InputError(f"{path}: the file exists; to overwrite it, use --force (force=True in Python)")
 
 
-def write_file(path: PathLike, data: bytes, force: bool = False, inputs: Iterable[PathLike] = ()) -> None:
+def check_folder(path: PathLike, force: bool = False) -> None:
+    if (folder := Path(path)).exists() and not folder.is_dir():
+        raise InputError(f"{path}: this is a file, and a folder is needed")
+    if folder.exists() and not force and any(folder.iterdir()):
+        raise InputError(f"{path}: the folder is not empty; to overwrite what is in it, use --force")
+
+
+def write_file(path: PathLike, data: bytes, force: bool = False, inputs: Sequence[PathLike] = ()) -> None:
     check_target(path, force, inputs)
-    draft = Path(path).with_name(f".sheetreg-{secrets.token_hex(6)}.tmp")
+    write_files({Path(path): data}, force)
+
+
+def write_files(files: Mapping[Path, bytes], force: bool = False, inputs: Sequence[PathLike] = ()) -> None:
+    """All are written beside their places first, so that a failure leaves nothing behind."""
+    drafts: dict[Path, Path] = {}
+    made: list[Path] = []
     try:
-        draft.write_bytes(data)
-        draft.replace(path)
+        for path, data in files.items():
+            for folder in (parent for parent in reversed(path.parents) if not parent.exists()):
+                folder.mkdir()
+                made.append(folder)
+            check_target(path, force, inputs)
+            drafts[path] = path.with_name(f".sheetreg-{os.urandom(6).hex()}.tmp")
+            drafts[path].write_bytes(data)
+        for path, draft in drafts.items():
+            draft.replace(path)
     except OSError as failure:
         raise InputError(f"{path}: {failure.strerror}") from None
     finally:
-        draft.unlink(missing_ok=True)
+        for draft in drafts.values():
+            draft.unlink(missing_ok=True)
+        for folder in reversed(made):
+            with suppress(OSError):  # it is not empty, since all went well
+                folder.rmdir()

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
@@ -66,6 +66,7 @@ class Picker:
         top = self._cells[:_HEADER_ROWS]
         matches = [(len(keys & set(map(_key, row))), sum(not _is_blank(cell) for cell in row)) for row in top]
         best = max(matches, default=(0, 0))
+        self.found_headers = best[0]
         self.start = matches.index(best) + 1 if best[0] else self._first_numeric_row()
         above = (index for index in range(self.start)[::-1] if matches[index][1])
         self.header_row = next((index for index in above if matches[index][1] > 1 or best[0]), None)
@@ -93,6 +94,17 @@ class Picker:
         if not any(self.headers):
             raise InputError(f"{where}: there is no header row with a column {name!r}; pick columns by letter, as in --x A")
         raise UnknownName.among("column", name, filter(None, self.headers), where)
+
+    def require_even_rows(self, matters: Callable[[list[Value]], bool]) -> None:
+        """A delimiter inside an unquoted cell, as in 1,200, would shift the cells after it."""
+        source, width = self._source, len(self.headers)
+        if source.delimiter and width and max(map(len, self._cells)) > width:
+            for number, row in enumerate(self._cells[self.start :], self.start + 1):
+                if not all(map(_is_blank, row[width:])) and matters(row):
+                    raise InputError(
+                        f"{source.name}, row {number}: it has {len(row)} cells and the header has {width}; "
+                        f"put quotes round a cell that holds {source.delimiter!r}"
+                    )
 
     def at(self, index: int) -> Column:
         header = self.headers[index] if index < len(self.headers) else ""
@@ -122,7 +134,7 @@ def read_table(source: Rows, wanted: Sequence[str], label: str | None = None, sp
     labels = picker.column(label) if label else _leading_column(picker, columns)
     if len(lengths := [len(column.cells) for column in (*columns, *([labels] if labels else []))]) and len(set(lengths)) > 1:
         raise InputError(f"{source.name}: the columns are of different lengths: {' and '.join(map(str, lengths))}")
-    _require_even_rows(source, picker, columns)
+    picker.require_even_rows(lambda row: any(map(is_numeric, row)))
     spelling = spelling._replace(points_may_group=_points_may_group(source, picker.start))
 
     read = [read_numbers(c.cells, c.rows, f"{source.name}, column {c.header!r}", spelling) for c in columns]
@@ -155,18 +167,6 @@ def _leading_column(picker: Picker, columns: list[Column]) -> Column | None:
     if first is None or any(c.rect.left == first + 1 or c.rect.top != picker.start + 1 for c in columns):
         return None
     return leading if len((leading := picker.at(first)).cells) == len(columns[0].cells) else None
-
-
-def _require_even_rows(source: Rows, picker: Picker, columns: list[Column]) -> None:
-    """A delimiter inside an unquoted cell, as in 1,200, would shift the cells after it."""
-    width, body = len(picker.headers), source.cells[picker.start :]
-    if source.delimiter and width and max(map(len, body), default=0) > width:
-        for number, row in enumerate(body, picker.start + 1):
-            if not all(map(_is_blank, row[width:])) and any(map(is_numeric, row)) and number in columns[0].rows:
-                raise InputError(
-                    f"{source.name}, row {number}: it has {len(row)} cells and the header has {width}; "
-                    f"put quotes round a cell that holds {source.delimiter!r}"
-                )
 
 
 def _points_may_group(source: Rows, start: int) -> bool:

@@ -39,7 +39,7 @@ class Helpers:
 
         page.row, page.left = 2, len(_HEADERS) + 2
         changes = (
-            f"SUMPRODUCT(--({known}<>{old.spelled('$')}))+ABS(COUNT({known})-COUNT({old.spelled('$')}))"
+            f"SUMPRODUCT(1*({known}<>{old.spelled('$')}))+ABS(COUNT({known})-COUNT({old.spelled('$')}))"
             for known, old in (("known_x", saved_x), ("known_y", saved_y))
         )
         self.named("data_changed", "The data has changed", f"IFERROR({'+'.join(changes)}>0,TRUE)")

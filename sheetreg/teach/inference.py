@@ -116,11 +116,12 @@ def _linest(page: Page, helpers: Helpers) -> None:
     page.line("What LINEST gives", style=HEADING)
     rect = page.cell(3).hull(page.cell(4).shifted(4))
     page.name("linest_table", rect)
+    style = NUMBER.showing("[<-999999]0.0000E+00;[>999999]0.0000E+00;0.000000")
     labels = ("Slope, intercept", "Their standard errors", "R², standard error", "F, degrees of freedom", "Explained SS, residual SS")
     for index, label in enumerate(labels):
         page.put(0, label)
-        page.put(3, None if index else array_formula(rect, f"LINEST({','.join(helpers.only_pairs)},TRUE,TRUE)"), NUMBER)
-        page.put(4, None, NUMBER)
+        page.put(3, None if index else array_formula(rect, f"LINEST({','.join(helpers.only_pairs)},TRUE,TRUE)"), style)
+        page.put(4, None, style)
         page.row += 1
     page.line("LINEST takes no blanks, so it reads a copy of the data without them.", style=NOTE, gap=1)
 

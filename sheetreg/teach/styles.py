@@ -66,4 +66,6 @@ def column_format(numbers: Array, most: int = 2) -> str:
     """Exact where that takes few decimals, and otherwise to suit the column's scale."""
     size = float(np.abs(numbers[np.isfinite(numbers)]).max(initial=0))
     places = places_in(numbers, most)
-    return format_for(size) if places is None or size >= 1e11 else decimals_format(places)
+    if places is None or size >= 1e11:
+        return decimals_format(1) if 1e3 <= size < 1e7 else format_for(size)
+    return decimals_format(places)

@@ -44,8 +44,8 @@ def _working(page: Page, lesson: Lesson) -> Table:
         page.fill(table.rect(column.key), formula, NUMBER.showing(formats[column.key]), column.name)
     # Only pairs count, so each variable is added up where the other is a number.
     totals = {
-        "x": (Live("SUMPRODUCT(--ISNUMBER(known_y),known_x)"), column_format(fit.x * fit.n, 6), "total_x"),
-        "y": (Live("SUMPRODUCT(--ISNUMBER(known_x),known_y)"), column_format(fit.y * fit.n, 6), "total_y"),
+        "x": (Live("SUMPRODUCT(1*ISNUMBER(known_y),known_x)"), column_format(fit.x * fit.n, 6), "total_x"),
+        "y": (Live("SUMPRODUCT(1*ISNUMBER(known_x),known_y)"), column_format(fit.y * fit.n, 6), "total_y"),
     }
     for column in COLUMNS:
         totals[column.key] = table.total_of(column), "General" if column.sums_to_zero_in else formats[column.key], column.total  # type: ignore[assignment]

@@ -1,0 +1,99 @@
+"""The commands for a class: a different exercise for each student, and its marking."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ..errors import InputError
+from .data import confidence_of, read, table_options
+from .output import complain, force_option, format_option, progress, say, say_json, tell
+
+
+@click.command(short_help="Write a different handout, and its key, for each student.")
+@click.argument("roster")
+@click.option("--seed", type=int, required=True, help="The same seed gives the same files. Keep it from the students.")
+@click.option("-o", "--output", required=True, metavar="DIR", help="Gets the folders handouts and keys.")
+@click.option("--n", type=int, help="Observations for each student.  [default: 8, or as in --like, up to 30]")
+@click.option("--strength", type=float, metavar="R", help="The correlation to aim at.  [default: 0.9, or as in --like]")
+@click.option("--plant", type=click.Choice(["outlier", "curve", "funnel"]), help="A flaw for the residuals to show.")
+@click.option("--like", metavar="DATA", help="Draw around this table, and not small whole numbers. Needs --y and --x.")
+@click.option("--y", metavar="COLUMN", help="The column of --like that is explained.")
+@click.option("--x", metavar="COLUMN", help="The column of --like that explains it.")
+@table_options
+@force_option
+def assign(
+    roster: str, seed: int, output: str, n: int | None, strength: float | None, plant: Any, like: str | None, force: bool, **given: Any
+) -> None:
+    """Write a handout and a key for each name in the roster's column "student".
+
+    \b
+    Example: sheetreg assign roster.csv --seed 2718 -o week3
+    """
+    from ..api.data import Source, fit_of
+    from ..files.output import check_folder, write_files
+    from ..stats.wording import DAYS, Unit
+    from ..teach.assignment import assignments
+    from ..teach.datasets import Recipe
+
+    folders = Path(output, "handouts"), Path(output, "keys")
+    for folder in folders:
+        check_folder(folder, force)
+    students = Source(roster, None if like else given["sheet"]).texts("student")
+    recipe, x_unit = Recipe(flaw=plant), Unit.parse(given["x_unit"])
+    if like:
+        if not (given["y"] and given["x"]):
+            raise InputError("--like needs --y and --x, to say which column is which")
+        own = fit_of(table := read(like, [given["y"], given["x"]], None, given))
+        recipe = Recipe(max(4, min(own.n, 30)), max(-0.995, min(0.995, own.r)), plant, own)
+        x_unit = DAYS if table.are_dates[1] else x_unit
+    recipe = recipe._replace(n=recipe.n if n is None else n, strength=recipe.strength if strength is None else strength)
+
+    files = {}
+    with progress("Assigning") as advance:
+        for each in assignments(students, seed, recipe, confidence_of(given), x_unit, Unit.parse(given["y_unit"])):
+            files |= {folder / each.file_name: data for folder, data in zip(folders, each.workbooks())}
+            advance(len(files) / 2 / len(students))
+    write_files(files, force, [roster, *([like] if like else [])])
+    tell(f"Wrote {len(students):,} handouts to {folders[0]}, and their keys to {folders[1]}.")
+
+
+@click.command(short_help="Mark submissions step by step, following a slip through.")
+@click.argument("submissions", nargs=-1, required=True, metavar="SUBMISSION...")
+@click.option("--keys", required=True, metavar="DIR", help="The folder of keys that `assign` wrote.")
+@click.option("--gradebook", metavar="FILE", help="Write the marks to a .csv or .xlsx file.")
+@click.option("--feedback", metavar="DIR", help="Write a text file of feedback for each student.")
+@force_option
+@format_option
+def mark(submissions: tuple[str, ...], keys: str, gradebook: str | None, feedback: str | None, force: bool, style: str) -> None:
+    """Mark files or folders of submissions. Each is recalculated, and known by its contents and not its name.
+
+    \b
+    Example: sheetreg mark returned/ --keys week3/keys --gradebook marks.xlsx --feedback feedback/
+    """
+    from ..files.output import check_folder, check_target, write_files
+    from ..files.workbooks import workbooks_in
+    from ..report import marks as report
+    from ..teach.classroom import mark_class, read_keys
+
+    paths, key_paths = workbooks_in(list(submissions)), workbooks_in([keys])
+    if gradebook:
+        check_target(gradebook, force, [*paths, *key_paths])
+    if feedback:
+        check_folder(feedback, force)
+    with progress("Marking") as advance:
+        marks = mark_class(paths, read_keys(key_paths), advance)
+    files = {Path(feedback, name): text for name, text in report.feedback(marks).items()} if feedback else {}
+    write_files(files | ({Path(gradebook): report.gradebook(marks, gradebook)} if gradebook else {}), force)
+
+    if style == "json":
+        missing = [key.student for key in marks.missing]
+        say_json({"submissions": [marked.to_json() for marked in marks.submissions], "missing": missing})
+    else:
+        say(report.class_lines(marks))
+    for marked in marks.submissions:
+        if marked.error:
+            complain(marked.error)
+    if style == "text" and not (gradebook or feedback):
+        tell("To keep the marks, add --gradebook marks.xlsx and --feedback DIR.")
+    raise SystemExit(max(2 if marked.error else 1 if marked.warnings else 0 for marked in marks.submissions))
