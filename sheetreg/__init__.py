@@ -13,6 +13,9 @@ _HOMES = {
     "Lines TextNumberWarning",
     "api.workbook": "load_workbook evaluate Workbook Cell",
     "api.worksheet": "write_worksheet",
+    "audit.auditor": "audit_workbook",
+    "audit.batch": "audit_workbooks",
+    "audit.findings": "AuditReport Finding",
     "check": "check_workbook CheckReport",
     "errors": "SheetregError InputError UnknownName NotCalculated FormulaSyntaxError",
     "stats.fit": "Fit Prediction",
@@ -24,6 +27,10 @@ if TYPE_CHECKING:
     from .api.regression import Lines, TextNumberWarning, correl, fit, fit_columns, forecast, growth, intercept, linest, logest, rolling, rsq, slope, steyx, trend
     from .api.workbook import Cell, Workbook, evaluate, load_workbook
     from .api.worksheet import write_worksheet
+    from . import testing as testing
+    from .audit.auditor import audit_workbook
+    from .audit.batch import audit_workbooks
+    from .audit.findings import AuditReport, Finding
     from .check import CheckReport, check_workbook
     from .errors import FormulaSyntaxError, InputError, NotCalculated, SheetregError, UnknownName
     from .stats.fit import Fit, Prediction
@@ -42,6 +49,4 @@ else:
         return [*__all__, "testing"]
 
 
-__all__ = [
-    *("slope", "intercept", "rsq", "steyx", "correl", "forecast", "fit", "rolling", "fit_columns"),
-]
+__all__ = ['AuditReport', 'Cell', 'CellError', 'CheckReport', 'Finding', 'Fit', 'FormulaError', 'FormulaSyntaxError', 'InputError', 'Lines', 'NotCalculated', 'Prediction', 'SheetregError', 'TextNumberWarning', 'UnknownName', 'Workbook', 'audit_workbook', 'audit_workbooks', 'check_workbook', 'correl', 'evaluate', 'fit', 'fit_columns', 'forecast', 'growth', 'intercept', 'linest', 'load_workbook', 'logest', 'rolling', 'rsq', 'slope', 'steyx', 'trend', 'write_worksheet']

@@ -24,3 +24,6 @@ TEXT_LENGTH = 32_767
 WORKSHEET_ROWS = 500_000
 
 LIBREOFFICE_SECONDS = 300
+
+AUDIT_SECONDS = 600
+"""For one file among many, by default."""

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..errors import InputError
 from ..functions import linest as array_functions
-from ..functions.paired import checked, forecast_of, pair_errors, pairs, statistic_of, with_gaps
+from ..functions.paired import checked, forecast_of, pair_errors, pairs, statistic_of, why_dropped, with_gaps
 from ..stats.fit import Dropped, Fit, known_confidence, read_only
 from ..stats.line import Line, Statistic, measure_quickly
 from ..stats.lines import fit_rows, fit_windows
@@ -83,15 +83,6 @@ def fit(known_y: Any, known_x: Any, *, confidence: float = 0.95, dialect: Dialec
     sides = zip(left_out.tolist(), y[left_out].tolist(), x[left_out].tolist())
     dropped = tuple(Dropped(position, why_dropped(*pair)) for position, *pair in sides)
     return Fit(y_numbers, x_numbers, line, dropped, known_confidence(confidence), _name(known_y, "y"), _name(known_x, "x"))
-
-
-def why_dropped(y: Any, x: Any) -> str:
-    def what(value: Any) -> str:
-        if isinstance(value, str):
-            return f"the text {value!r:.40}" + (", a number stored as text" if parse_number(value) is not None else "")
-        return "blank" if value is None else str(value).upper()
-
-    return " and ".join(f"{name} is {what(value)}" for name, value in (("y", y), ("x", x)) if type(value) is not float)
 
 
 def rolling(known_y: Any, known_x: Any, window: int) -> Lines:

@@ -51,7 +51,7 @@ class Workbook:
     """Index it by address, range or defined name. An address needs its sheet unless there is only one."""
 
     def __init__(self, calculation: Calculation, opened: Opened | None = None, original: Calculation | None = None) -> None:
-        self._calculation, self._opened = calculation, opened
+        self.calculation, self._opened = calculation, opened
         self._original = original or calculation
         self._book = calculation.book
 
@@ -76,7 +76,7 @@ class Workbook:
         return self._book.date1904
 
     def __repr__(self) -> str:
-        changed = ", ".join(str(place) for place, _ in self._calculation.inputs)
+        changed = ", ".join(str(place) for place, _ in self.calculation.inputs)
         return f"<Workbook {self.path}{f' with inputs at {changed}' if changed else ''}>"
 
     def __getitem__(self, address: str) -> "Cell":
@@ -86,14 +86,14 @@ class Workbook:
         """A formula's value, or rows of values. References without a sheet are to `sheet`, or to the first."""
         tree, home = parse(formula), self._book.sheet(sheet or self.sheets[0]).name
         self._require_known(tree, home)
-        values, refused, _ = self._calculation.outcome(tree, Place.cell(home, 1, 1), array=True)
+        values, refused, _ = self.calculation.outcome(tree, Place.cell(home, 1, 1), array=True)
         if refused:
-            raise NotCalculated(f"{formula} cannot be calculated: {self._calculation.spelled(refused[0][1])}")
+            raise NotCalculated(f"{formula} cannot be calculated: {self.calculation.spelled(refused[0][1])}")
         return _python(values)
 
     def with_inputs(self, inputs: Mapping[str, Any]) -> "Workbook":
         """A view of the workbook with other values in some cells. This one stays as it is."""
-        combined = [*self._calculation.inputs, *self._resolved(inputs)]
+        combined = [*self.calculation.inputs, *self._resolved(inputs)]
         return Workbook(self._original.with_inputs(combined), self._opened, self._original)
 
     def function(self, inputs: Sequence[str] | str, outputs: Sequence[str] | str) -> Callable[..., Any]:
@@ -101,7 +101,7 @@ class Workbook:
         names = [inputs] if isinstance(inputs, str) else list(inputs)
         places = [self._input_place(name) for name in names]
         results = [self._place(name) for name in ([outputs] if isinstance(outputs, str) else outputs)]
-        fixed, original = list(self._calculation.inputs), self._original
+        fixed, original = list(self.calculation.inputs), self._original
         original.calculate()
         changed = original.downstream([*places, *(place for place, _ in fixed)])
 
@@ -126,7 +126,7 @@ class Workbook:
         assert self._opened
         if self._opened.converted:
             raise InputError(f"{self.path}: only .xlsx and .xlsm files can be rewritten; save it as .xlsx first")
-        calculation = self._calculation
+        calculation = self.calculation
         calculation.calculate()
         spills = {block.place: rect for block, rect in calculation.spills.items()}
         constants = [place for place, _ in calculation.inputs]
@@ -151,7 +151,7 @@ class Workbook:
         if not isinstance(node, Reference | Name | TableReference):
             raise InputError(f"{self.path}: {address!r} is not an address or a defined name")
         self._require_known(node, home)
-        if (place := self._calculation.place_of(node, Place.cell(home, 1, 1))) is None:
+        if (place := self.calculation.place_of(node, Place.cell(home, 1, 1))) is None:
             raise InputError(f"{self.path}: {address} does not stand for one range of cells; try evaluate('={address}')")
         return place
 
@@ -202,10 +202,10 @@ class Cell:
 
     def __init__(self, workbook: Workbook, place: Place) -> None:
         self.workbook = workbook
-        self._calculation, self._book = workbook._calculation, workbook._book
+        self.calculation, self._book = workbook.calculation, workbook._book
         sheet, rect = place
         if rect.size > 1 and (rect.bottom == MAX_ROW or rect.right == MAX_COLUMN):
-            rect = (self._calculation.grid(sheet).used(rect) or rect.first).hull(rect.first)
+            rect = (self.calculation.grid(sheet).used(rect) or rect.first).hull(rect.first)
         allow(rect.size)
         self.place = Place(sheet, rect)
 
@@ -216,7 +216,7 @@ class Cell:
     @property
     def value(self) -> Any:
         """As recalculated. Raises NotCalculated rather than guess."""
-        return _python(self._calculation.values(self.place))
+        return _python(self.calculation.values(self.place))
 
     @property
     def saved(self) -> Any:
@@ -228,7 +228,7 @@ class Cell:
         """The text, with its `=`, or None for a constant."""
         sheet, rect = self.place
         places = (Place.cell(sheet, *cell) for cell in rect.cells())
-        texts = [None if self._is_input(place) else self._book.formula_at(place) for place in places]
+        texts = [None if self.calculation.is_input(place) else self._book.formula_at(place) for place in places]
         return texts[0] if rect.size == 1 else [texts[at : at + rect.width] for at in range(0, rect.size, rect.width)]
 
     @property
@@ -237,17 +237,21 @@ class Cell:
         numbers = with_gaps(self._as_values()).copy()
         return numbers.ravel() if 1 in numbers.shape else numbers
 
+    @property
+    def number_formats(self) -> list[list[str]]:
+        from ..files.formats import number_formats
+
+        assert self.workbook._opened
+        return number_formats(self.workbook._opened.package, self.place)
+
     def explain(self) -> str:
         """The formula, the values that it reads and, for a regression, the pairs used and dropped."""
         from ..report.explain import explanation
 
-        return explanation(self._calculation, self.place)
-
-    def _is_input(self, place: Place) -> bool:
-        return any(place.overlaps(changed) for changed, _ in self._calculation.inputs)
+        return explanation(self.calculation, self.place)
 
     def _as_values(self) -> Values:
-        return self._calculation.values(self.place)
+        return self.calculation.values(self.place)
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
         return np.asarray(self.array, dtype)

@@ -8,6 +8,7 @@ import click
 
 from .. import __version__
 from ..errors import SheetregError
+from .audit import audit, rules
 from .books import check, functions, recalc
 from .classroom import assign, mark
 from .data import fit, worksheet
@@ -31,7 +32,7 @@ class _Commands(click.Group):
             ctx.exit(130)
 
 
-@click.group(cls=_Commands, commands=[fit, worksheet, assign, mark, check, recalc, functions], context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.group(cls=_Commands, commands=[fit, worksheet, assign, mark, audit, rules, check, recalc, functions], context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
 @click.version_option(__version__, prog_name="sheetreg")
 def cli() -> None:
     """Regression as spreadsheets do it: teach it, audit it, and test against it.

@@ -92,6 +92,14 @@ class Calculation:
             self._apply_inputs(Place(sheet, WHOLE_SHEET))
         return grid
 
+    def is_input(self, place: Place) -> bool:
+        return any(place.overlaps(given) for given, _ in self.inputs)
+
+    def is_changed(self, cell: Place) -> bool:
+        """Whether a formula's cell is downstream of the inputs."""
+        block = self.book.block_at(cell)
+        return bool(block and (rect := self.changed.get(block)) and rect.overlap(cell.rect))
+
     def spill_of(self, place: Place) -> Rect | None:
         block = self.book.block_at(place)
         if block is None or block.kind == "filled" or block.rect.first != place.rect:

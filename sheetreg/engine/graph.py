@@ -3,7 +3,10 @@
 from collections import deque
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from functools import cached_property
-from typing import NamedTuple, TypeVar
+from math import inf
+from typing import NamedTuple, TypeAlias, TypeVar
+
+import numpy as np
 
 from ..book import Block, Book
 from ..book.names import definition
@@ -11,6 +14,7 @@ from ..errors import FormulaSyntaxError
 from ..functions import FUNCTIONS
 from ..syntax.address import WHOLE_SHEET, Place, Rect
 from ..syntax.tree import Binary, Call, Coordinate, Name, Node, Reference, TableReference, children
+from ..values import Array
 
 _Vertex = TypeVar("_Vertex", bound=Hashable)
 
@@ -22,6 +26,9 @@ _COMPUTES_REFERENCES = {"OFFSET", "INDIRECT", "SUMIF", "AVERAGEIF"}
 class Source(NamedTuple):
     sheet: str
     reference: Reference
+
+
+Reader: TypeAlias = tuple[Block, Source]
 
 
 class Reads(NamedTuple):
@@ -78,33 +85,49 @@ class Graph:
         return self.book.sheets[source.sheet].blocks_in(source.reference.swept(block.origins))
 
     @cached_property
-    def _readers(self) -> dict[Block, list[tuple[Block, Source]]]:
-        readers: dict[Block, list[tuple[Block, Source]]] = {}
-        for reader in self._all_readers:
-            for block in self._behind(*reader):
-                readers.setdefault(block, []).append(reader)
+    def _readers(self) -> dict[Block, list[Reader]]:
+        readers: dict[Block, list[Reader]] = {}
+        for on_sheet, _ in self._readers_by_sheet.values():
+            for reader in on_sheet:
+                for block in self._behind(*reader):
+                    readers.setdefault(block, []).append(reader)
         return readers
 
     @cached_property
-    def _all_readers(self) -> list[tuple[Block, Source]]:
-        return [(block, source) for block in self.book.blocks for source in self.reads(block).sources]
+    def _readers_by_sheet(self) -> dict[str, tuple[list[Reader], Array]]:
+        """With the rectangle that each sweeps, as rows of tops, lefts, bottoms and rights."""
+        readers: dict[str, list[Reader]] = {sheet: [] for sheet in self.book.sheets}
+        for block in self.book.blocks:
+            for source in self.reads(block).sources:
+                readers[source.sheet].append((block, source))
+        return {
+            sheet: (own, np.array([source.reference.swept(block.origins) for block, source in own]).reshape(-1, 4).T.copy())
+            for sheet, own in readers.items()
+        }
 
-    def affected(self, changed: Iterable[Place], visited: Mapping[Block, Mapping[str, Rect]]) -> dict[Block, Rect]:
+    @cached_property
+    def _opaque(self) -> list[Reader]:
+        blocks = (block for block in self.book.blocks if self.reads(block).opaque)
+        return [(block, Source(sheet, Reference.to(WHOLE_SHEET))) for block in blocks for sheet in self.book.sheets]
+
+    def readers_of(self, place: Place) -> list[Reader]:
+        """The references that reach into a place."""
+        readers, (tops, lefts, bottoms, rights) = self._readers_by_sheet[place.sheet]
+        top, left, bottom, right = place.rect
+        hits = np.flatnonzero((tops <= bottom) & (bottoms >= top) & (lefts <= right) & (rights >= left))
+        return [readers[index] for index in hits.tolist()]
+
+    def affected(self, changed: Iterable[Place], visited: Mapping[Block, Mapping[str, Rect]], most: float = inf) -> dict[Block, Rect]:
         """For each block downstream of some cells, a rectangle that holds its cells that are.
 
-        `visited` has what blocks were seen to read through computed references.
+        `visited` has what blocks were seen to read through computed references. The search stops at `most` blocks.
         """
         unseen = [(b, Source(sheet, Reference.to(rect))) for b, rects in visited.items() for sheet, rect in rects.items()]
-        unseen += [
-            (block, Source(sheet, Reference.to(WHOLE_SHEET)))
-            for block in self.book.blocks
-            if self.reads(block).opaque
-            for sheet in self.book.sheets
-        ]
+        unseen += self._opaque
         found: dict[Block, Rect] = {}
         growths: dict[Block, int] = {}
-        waiting = deque((place, self._readers_of(place)) for place in changed)
-        while waiting:
+        waiting = deque((place, self.readers_of(place)) for place in changed)
+        while waiting and len(found) < most:
             place, readers = waiting.popleft()
             for block, (sheet, reference) in (*readers, *unseen):
                 reached = _cells_that_read(block, reference, place.rect) if sheet == place.sheet else None
@@ -116,10 +139,6 @@ class Graph:
                     found[block] = reached
                     waiting.append((Place(block.sheet, reached), self._readers.get(block, [])))
         return found
-
-    def _readers_of(self, place: Place) -> list[tuple[Block, Source]]:
-        block = self.book.block_at(place)
-        return self._readers.get(block, []) if block and block.rect.covers(place.rect) else self._all_readers
 
 
 def _widened(known: Rect, reached: Rect, whole: Rect) -> Rect:
@@ -151,7 +170,6 @@ def _span(one: Coordinate, other: Coordinate, low: int, high: int, first: int, l
 
 def components(roots: Iterable[_Vertex], needs: Callable[[_Vertex], Iterable[_Vertex]]) -> Iterator[list[_Vertex]]:
     """Strongly connected components, each after those that it needs: Tarjan's method without recursion."""
-    finished = float("inf")
     lowest: dict[_Vertex, float] = {}
     open_vertices: list[_Vertex] = []
     for root in roots:
@@ -172,7 +190,7 @@ def components(roots: Iterable[_Vertex], needs: Callable[[_Vertex], Iterable[_Ve
                 path.pop()
                 if lowest[vertex] == position:
                     component, open_vertices[position:] = open_vertices[position:], []
-                    lowest.update(dict.fromkeys(component, finished))
+                    lowest.update(dict.fromkeys(component, inf))
                     yield component
                 else:
                     lowest[path[-1][0]] = min(lowest[path[-1][0]], lowest[vertex])

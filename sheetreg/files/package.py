@@ -131,15 +131,18 @@ class Package:
             raise InputError(f"{self.path}: it is an Office file, but not a workbook")
         return parts[0]
 
-    def sheet_parts(self) -> dict[str, str | None]:
-        """Each tab's part, in order. A chart sheet has no cells, and so None."""
-        links, parts = self.relationships(self.workbook_part), {}
+    def sheet_links(self) -> dict[str, Relationship | None]:
+        """Each tab's part, in order."""
+        links, found = self.relationships(self.workbook_part), {}
         for sheet in self.xml(self.workbook_part).iterfind("{*}sheets/{*}sheet"):
-            link = links.get(relationship_id(sheet))
-            if link is None and relationship_id(sheet):
-                raise InputError(f"{self.path}: the sheet {sheet.get('name')!r} has no part, so the workbook is damaged")
-            parts[sheet.get("name", "")] = link.part if link and link.kind == "worksheet" else None
-        return parts
+            found[name := sheet.get("name", "")] = links.get(relationship_id(sheet))
+            if found[name] is None and relationship_id(sheet):
+                raise InputError(f"{self.path}: the sheet {name!r} has no part, so the workbook is damaged")
+        return found
+
+    def sheet_parts(self) -> dict[str, str | None]:
+        """A chart sheet has no cells, and so None."""
+        return {name: link.part if link and link.kind == "worksheet" else None for name, link in self.sheet_links().items()}
 
 
 def _cut(data: memoryview, size: int) -> Iterator[bytes]:

@@ -12,9 +12,9 @@ import numpy as np
 from ..stats.line import Line, Statistic, measure
 from ..stats.lines import fit_rows, fit_windows
 from ..syntax.tree import Node
-from ..values import BLANK, NUMBER, TAG_OF, Array, CellError, Dialect, FormulaError, Values
+from ..values import BLANK, NUMBER, TAG_OF, Array, CellError, Dialect, FormulaError, Value, Values
 from ..values.array import ERROR_OF, first_errors, leading_error
-from ..values.coerce import to_numbers
+from ..values.coerce import parse_number, to_numbers
 from .context import Context, Diverges, Operand
 from .registry import Kind, special, unless, vectorised
 
@@ -70,6 +70,15 @@ def pairs(y: Values, x: Values) -> tuple[Array, Array]:
         raise FormulaError(ERROR_OF[errors.item(position)], f"{side} holds this error at index {position}")
     kept = (y.tags == NUMBER) & (x.tags == NUMBER)
     return y.num[kept], x.num[kept]
+
+
+def why_dropped(y: Value, x: Value) -> str:
+    def what(value: Value) -> str:
+        if isinstance(value, str):
+            return f"the text {value!r:.40}" + ", a number stored as text" * (parse_number(value) is not None)
+        return "blank" if value is None else str(value).upper()
+
+    return " and ".join(f"{name} is {what(value)}" for name, value in (("y", y), ("x", x)) if type(value) is not float)
 
 
 def undefined(statistic: Statistic, n: int, dialect: Dialect) -> CellError:

@@ -1,0 +1,1 @@
+"""Finding a workbook's regressions, and the mistakes in them."""

@@ -1,0 +1,159 @@
+"""Running the rules: one finding for one cause, each with its fix and what the fix changes."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from ..book import Block
+from ..engine.calculation import Calculation
+from ..engine.evaluation import fitted_to
+from ..files.workbooks import open_workbook
+from ..files.xlsx import PathLike
+from ..syntax.address import WHOLE_SHEET, Place, Rect
+from ..syntax.printer import printed
+from ..syntax.tree import Constant
+from ..values import Dialect, Value
+from .cells import cell_of
+from .findings import AuditReport, Excerpt, Finding, Fix, FoundRegression, Suspicion
+from .inventory import Model
+from .places import joined
+from .regression import Regression
+from .rules import Rule, all_rules, rule_named
+
+_POINTS_PLOTTED = 600
+_EFFECTS_WORKED_OUT = 100
+_ORDER_OF_RANGE_RULES = 40  # the rules before this find that a regression fits the wrong data
+
+
+def audit_workbook(
+    path: PathLike, select: Iterable[str] = (), ignore: Iterable[str] = (), dialect: Dialect | None = None
+) -> AuditReport:
+    """Find a workbook's regressions and the mistakes in them. `select` and `ignore` take names of rules."""
+    wanted = chosen_rules(select, ignore)
+    package, book, _ = open_workbook(path, dialect)
+    calculation = Calculation(book)
+    calculation.calculate()
+    with np.errstate(all="ignore"):
+        model = Model(calculation, package)
+        # Every rule runs, so that leaving one out does not turn its consequences into findings.
+        found = [(rule, suspicion) for rule, suspicion in _suspicions(model) if rule.name in wanted]
+        findings = [_finding(model, *each, index < _EFFECTS_WORKED_OUT) for index, each in enumerate(found)]
+        regressions = [_summary(regression) for regression in model.regressions]
+    findings.sort(key=lambda finding: ("error", "warning", "note").index(finding.severity))
+    uncalculated: dict[str, list[Place]] = {}
+    for place, reason in calculation.not_calculated():
+        uncalculated.setdefault(reason.rpartition(", where ")[2], []).append(place)
+    gaps = [f"{sum(p.rect.size for p in places):,} cells from {places[0]} on were not recalculated: {why}." for why, places in uncalculated.items()]
+    return AuditReport(book.path, None, regressions, findings, list(dict.fromkeys([*model.not_checked, *gaps])))
+
+
+def chosen_rules(select: Iterable[str], ignore: Iterable[str]) -> set[str]:
+    selected, ignored = (
+        {rule_named(name.strip()).name for names in ([given] if isinstance(given, str) else given) for name in names.split(",")}
+        for given in (select, ignore)
+    )
+    return (selected or set(all_rules())) - ignored
+
+
+def _suspicions(model: Model) -> list[tuple[Rule, Suspicion]]:
+    kept: dict[tuple[object, ...], tuple[Rule, Suspicion]] = {}
+    blamed: list[Place] = []
+    moved: list[tuple[Block, Rect]] = []
+    faulty: set[Regression | None] = set()
+    for rule in all_rules().values():
+        for index, suspicion in enumerate(rule.find(model)):
+            severity = suspicion.severity = suspicion.severity or rule.severity
+            first, regression = suspicion.places[0], suspicion.regression
+            block = model.book.block_at(first)
+            key = rule.name, severity, suspicion.cause or (block if block and block.rect.size > 1 else index)
+            if key in kept:
+                kept[key][1].absorb(suspicion)
+            elif any(first.overlaps(place) for place in blamed) and rule.name not in ("stale-value", "line-chart-trend"):
+                continue
+            elif rule.symptom and (
+                any(other is block and rect.overlap(first.rect) for other, rect in moved) or ((rule.severity == "note" or block is None) and regression in faulty)
+            ):
+                continue
+            else:
+                kept[key] = rule, suspicion
+            if severity != "note":
+                blamed += suspicion.places
+                if regression and not rule.symptom and rule.order < _ORDER_OF_RANGE_RULES:
+                    faulty.add(regression)
+                if suspicion.fixes:
+                    moved += model.graph.affected(suspicion.places, {}, 500).items()
+    return list(kept.values())
+
+
+def _finding(model: Model, rule: Rule, suspicion: Suspicion, work_out: bool) -> Finding:
+    places = joined(suspicion.places)
+    finding = Finding(rule.name, suspicion.severity or rule.severity, places, suspicion.message)
+    finding.formula = model.book.formula_at(places[0])
+    finding.now, finding.fixed = suspicion.values or (None, None)
+    if suspicion.fixes:
+        place, tree, _ = suspicion.fixes[0]
+        finding.formula = model.book.formula_at(place)
+        finding.fix = "=" * (not isinstance(tree, Constant)) + printed(tree, *place.rect[:2])
+        if work_out:
+            _add_effect(model, finding, suspicion.fixes, suspicion.regression)
+    around = places[0].rect.first.shifted(-3, -2).hull(places[0].rect.first.shifted(4, 2)).overlap(WHOLE_SHEET)
+    finding.excerpt = around and Excerpt(Place(places[0].sheet, around), model.values(Place(places[0].sheet, around)).tolist())
+    return finding
+
+
+def _add_effect(model: Model, finding: Finding, fixes: Sequence[Fix], regression: Regression | None) -> None:
+    inputs = []
+    for place, tree, like in fixes:
+        values = model.calculation.outcome(tree, place, array=bool(like and like.kind != "filled")).values
+        inputs.append((place, fitted_to(values, place.rect)))
+    # A filled formula is often right in its first cell, so the first that changes is shown.
+    (place, values), tree = inputs[0], fixes[0].tree
+    old, new = (side.reshape(-1).tolist() for side in (model.values(place), values))
+    index = next((index for index, (a, b) in enumerate(zip(old, new)) if _differ(a, b)), 0)
+    finding.now, finding.fixed = old[index], new[index]
+    if index and fixes[0].like and fixes[0].like.kind == "filled":
+        finding.shown_at = cell_of(place, index)
+
+    view = model.calculation.with_inputs(inputs)
+    results = [*(regression.places if regression else ()), *(Place(block.sheet, rect) for block, rect in view.changed.items())]
+    candidates = [p for p in dict.fromkeys(results) if p.rect.size == 1 and not any(p.overlaps(fix.place) for fix in fixes)][:60]
+    view.calculate(block for cell in candidates for block in model.book.blocks_in(cell))
+    changes = [(cell, model.value(cell), view.grid(cell.sheet).read(cell.rect).item()) for cell in candidates]
+    changes = [(cell, a, b) for cell, a, b in changes if isinstance(b, float) and _differ(a, b)]
+    # The most telling are the regression's own results and the end of the chain.
+    ends = [change for change in changes if not model.readers(change[0])]
+    own = [change for change in changes if regression and change[0] in regression.places]
+    forecasts = [forecast.place for forecast in regression.forecasts] if regression else []
+    ends.sort(key=lambda change: (change[0] in forecasts, abs(change[2] - a) / (abs(change[2]) + abs(a)) if isinstance(a := change[1], float) else 1))
+    told = dict.fromkeys([*own[:1], *ends[-1:]] or changes[:1])
+    finding.effect = " ".join(f"{cell.seen_from(place.sheet)} goes from {figure(a)} to {figure(b)}." for cell, a, b in told)
+
+
+def _differ(old: Value, new: Value) -> bool:
+    return abs(old - new) > 1e-9 * max(abs(old), abs(new), 1e-3) if isinstance(old, float) and isinstance(new, float) else old != new
+
+
+def figure(value: Value) -> str:
+    if not isinstance(value, float):
+        return repr(value) if isinstance(value, str) else "blank" if value is None else str(value)
+    return f"{value:,.0f}" if 1e4 <= abs(value) < 1e15 else f"{value:,.4g}"
+
+
+def _summary(regression: Regression) -> FoundRegression:
+    fit, n = regression.fit, int(regression.kept.sum())
+    figures = (fit.slope, fit.intercept, fit.rsq, fit.steyx) if fit else (None,) * 4
+    sources = {"by hand": regression.figures, "chart trendline": regression.charts, "pasted ToolPak output": regression.toolpaks}
+    found_in = [*sorted(regression.functions), *(name for name, found in sources.items() if found)]
+    found_in += ["a sliding window, of which this is one"] * regression.slides
+    step = n // _POINTS_PLOTTED + 1
+    return FoundRegression(
+        regression.y.text,
+        regression.x.text,
+        regression.y_header,
+        regression.x_header,
+        regression.y.values.size if regression.several_x else n,
+        *figures,
+        [str(place) for place in regression.places],
+        found_in,
+        fit and (fit.x[::step].copy(), fit.y[::step].copy()),
+    )

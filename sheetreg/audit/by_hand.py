@@ -1,0 +1,189 @@
+"""Regressions worked by hand, known by what their cells compute."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from ..book import Block
+from ..stats.fit import Fit
+from ..syntax.address import Place, Rect
+from ..syntax.tree import Binary, Call, Constant, Node, Reference, walk
+from .cells import Cells, cell_of, is_across, span, with_span
+from .quantities import close, results, scale_of
+from .traits import FREE, OTHER, RESULTS, Trait, core, intended_figure, trait_of
+
+_MOST_BLOCKS, _MOST_CELLS, _DEEPEST = 250, 60, 25
+
+
+class Piece(NamedTuple):
+    """One cell of the working, or one of its columns."""
+
+    place: Place
+    block: Block
+    trait: Trait
+    reads: list[Place]
+
+
+@dataclass
+class Working:
+    pieces: dict[Place, Piece] = field(default_factory=dict)
+    """Each after those that it reads."""
+    figures: dict[str, list[Place]] = field(default_factory=dict)
+    """The cells that are meant as the slope, the intercept and so on, right or wrong."""
+
+    def behind(self, place: Place) -> list[Piece]:
+        """A piece and all that it is made from, in order."""
+        wanted = {place}
+        for piece in reversed(self.pieces.values()):
+            if piece.place in wanted:
+                wanted.update(piece.reads)
+        return [piece for piece in self.pieces.values() if piece.place in wanted]
+
+
+def multiplied_pairs(cells: Cells, block: Block) -> Iterator[tuple[Place, Place]]:
+    """Pairs of series whose products, or products of deviations, a block adds up."""
+    for call in walk(cells.tree(block)):
+        if type(call) is Call and call.name.partition(".")[0] in ("SUM", "AVERAGE", "SUMPRODUCT", "COVAR", "COVARIANCE", "CORREL", "PEARSON"):
+            for index in range(min(block.origins.size, 12)):
+                pair = _factors(cells, call, cell_of(Place(block.sheet, block.origins), index))
+                if len(pair) == 2 and pair[0] and pair[1] and not pair[0].overlaps(pair[1]):
+                    a, b = pair[0].rect, pair[1].rect
+                    if a.size == b.size > 2 and 1 in (a.height, a.width) and 1 in (b.height, b.width):
+                        yield pair[0], pair[1]
+
+
+def _factors(cells: Cells, call: Call, cell: Place) -> list[Place | None]:
+    if len(call.arguments) == 2 and call.name not in ("SUM", "AVERAGE"):
+        return [_variable(cells, node, cell) for node in call.arguments]
+    if len(call.arguments) != 1:
+        return []
+    node, where = core(call.arguments[0]), cell
+    if not isinstance(node, Binary) and (summed := cells.place_of(node, cell)) and (column := main_block(cells, summed)):
+        node, where = core(cells.tree(column)), _whole_column(cells, column, cells.clipped(summed))
+    if isinstance(node, Binary) and node.operator == "*":
+        return [_variable(cells, side, where) for side in (node.left, node.right)]
+    return []
+
+
+def main_block(cells: Cells, place: Place) -> Block | None:
+    blocks = cells.book.blocks_in(place)
+    return max(blocks, key=lambda block: (block.rect.overlap(place.rect) or block.rect).size, default=None)
+
+
+def _whole_column(cells: Cells, block: Block, summed: Place) -> Place:
+    """What is summed, and the rest of its column of formulas if the sum stops short."""
+    across, rect = is_across(summed.rect), summed.rect
+    ends = [position for part in (rect, block.rect) for position in span(part, across)]
+    last = Place(summed.sheet, with_span(rect, max(ends), max(ends), across))
+    return Place(summed.sheet, with_span(rect, min(ends), max(ends) - cells.summarises(last, across), across))
+
+
+def _variable(cells: Cells, node: Node, where: Place, follow: bool = True) -> Place | None:
+    """The data behind a factor: itself, or what it is the deviation of."""
+    node = core(node)
+    if isinstance(node, Binary):
+        if node.operator not in "-/":
+            return None
+        left, right = (_variable(cells, side, where, False) for side in (node.left, node.right))
+        return left if left and left.rect.size > 1 else right
+    place = None if isinstance(node, Call | Constant) else cells.swept(node, where)
+    if place is None:
+        return None
+    place = cells.clipped(place)
+    column = main_block(cells, place) if follow else None
+    if column and isinstance(deviation := core(cells.tree(column)), Binary) and deviation.operator == "-":
+        inner = _variable(cells, deviation, place, False)
+        if inner and inner.rect.size == place.rect.size and _is_deviation(cells, deviation, place, inner):
+            return inner
+    return place
+
+
+def _is_deviation(cells: Cells, node: Binary, column: Place, data: Place) -> bool:
+    """As opposed to data that is itself a difference, such as a reading less its blank."""
+    taken = next((side for side in (node.right, node.left) if cells.swept(side, column) != data), node.right)
+    source = cells.place_of(taken, column)
+    if isinstance(taken, Reference) and (swept := cells.swept(taken, column)) and swept.rect.size > 1:
+        if span(swept.rect, is_across(column.rect)) == span(column.rect, is_across(column.rect)) or swept.overlaps(data):
+            return False
+    numbers = cells.values(data).num
+    near_the_mean = abs(cells.evaluated(taken, Place(column.sheet, column.rect.first)).num.item(0) - numbers.mean()) < 0.3 * numbers.std()
+    averages = {n.name for n in walk(taken) if isinstance(n, Call)} | cells.calls(source and cells.book.block_at(source))
+    return bool(near_the_mean or averages & {"AVERAGE", "SUM"})
+
+
+def working_of(cells: Cells, y: Place, x: Place, fit: Fit) -> Working:
+    return _Tracer(cells, y, x, fit).working()
+
+
+class _Tracer:
+    def __init__(self, cells: Cells, y: Place, x: Place, fit: Fit) -> None:
+        self._cells, self._y, self._x, self._fit = cells, y, x, fit
+        self._across = is_across(y.rect)
+        self._downstream = cells.graph.affected([y, x], {}, _MOST_BLOCKS)
+        self._working = Working()
+        self._open: list[Place] = []
+
+    def working(self) -> Working:
+        for block, rect in self._downstream.items():
+            if self._is_column(block):
+                first, last = span(rect, not self._across)
+                places = [with_span(block.rect, line, line, not self._across) for line in range(first, min(last, first + 8) + 1)]
+            else:
+                places = [Rect.cell(*cell) for cell, _ in zip(rect.cells(), range(_MOST_CELLS))]
+            for part in places:
+                self._trait_at(Place(block.sheet, part), [])
+        return self._working
+
+    def _is_column(self, block: Block) -> bool:
+        first, last = span(block.rect, self._across)
+        if block.kind != "filled" or last == first:
+            return block.kind != "filled" and last - first + 1 >= self._fit.n > 5
+        return any(reference.form == "cell" for _, reference in self._cells.graph.reads(block).sources) and last - first >= min(2, self._fit.n // 3)
+
+    def _trait_at(self, place: Place, reads: list[Place]) -> Trait:
+        for data, trait in ((self._y, Trait(0, 1)), (self._x, Trait(1, 0))):
+            if place.overlaps(data):
+                return trait.marked("row")
+        block = main_block(self._cells, place)
+        if block not in self._downstream or block is None:
+            return self._of_number(self._cells.number(place))
+        if place.rect.size > 1 or self._is_column(block):
+            line = with_span(block.rect, *span(place.rect.first, not self._across), not self._across)
+            place = Place(place.sheet, line.overlap(block.rect) or block.rect)
+        reads.append(place)
+        if place not in self._working.pieces:
+            if place in self._open or len(self._open) > _DEEPEST:
+                return OTHER
+            self._open.append(place)
+            self._working.pieces[place] = self._piece(place, block)
+            self._open.pop()
+        return self._working.pieces[place].trait
+
+    def _of_number(self, value: float) -> Trait:
+        return Trait() if value in (1, 2) or value - self._fit.n in (-2, -1, 0, 1) else FREE
+
+    def _piece(self, place: Place, block: Block) -> Piece:
+        reads: list[Place] = []
+        origins = place if block.kind == "filled" else Place(block.sheet, block.origins)
+
+        def of_reference(node: Node) -> Trait:
+            target = self._cells.swept(node, origins)
+            return self._trait_at(self._cells.clipped(target), reads) if target else OTHER
+
+        tree = self._cells.spelled_out(block)
+        trait = trait_of(tree, of_reference, self._of_number)
+        if place.rect.size > 1:
+            return Piece(place, block, trait.marked("row"), reads)
+        value = self._cells.number(place)
+        right = (f for f, wanted in results(self._fit).items() if close(value, wanted, scale_of(f, self._fit)) and np.isfinite(wanted))
+        figure = intended_figure(trait, tree)
+        if figure is None and trait.lacks("row") and not (trait.marks - {"other"}) - {"xy", "xx", "yy", "mean x", "mean y", "root"}:
+            # Right by another route, such as the intercept straight from the raw sums, or an entry of LINEST.
+            if (found := next(right, None)) and value not in (0, 1) and (trait.has("xy") or trait.marks == {"other"}):
+                trait = RESULTS[found]
+                figure = found if isinstance(core(tree), Binary) else None
+        if figure:
+            self._working.figures.setdefault(figure, []).append(place)
+        return Piece(place, block, RESULTS[figure] if figure else trait, reads)

@@ -1,0 +1,39 @@
+"""Corrected formulas."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from ..syntax.address import Place
+from ..syntax.tree import Coordinate, Node, Reference, rewritten
+from .findings import Fix
+from .regression import Regression, Use
+
+
+def replaced(tree: Node, changes: Mapping[int, Node]) -> Node:
+    """`changes` is by `id`, since equal nodes may stand in several places."""
+    return rewritten(tree, lambda node: changes.get(id(node)))
+
+
+def pointing(node: Node | None, target: Place, cell: Place) -> Reference:
+    """A reference to other cells, with the `$` signs that the old one had."""
+    sheet = None if target.sheet == cell.sheet else target.sheet
+    if not isinstance(node, Reference):
+        return Reference.to(target.rect, sheet)
+    olds, origins = (node.top, node.left, node.bottom, node.right), cell.rect[:2] * 2
+    top, left, bottom, right = (Coordinate(n - (0 if old.fixed else at), old.fixed) for n, old, at in zip(target.rect, olds, origins))
+    return replace(node, top=top, left=left, bottom=bottom, right=right, form="range" if target.rect.size > 1 else "cell")
+
+
+def fixes_of_uses(regression: Regression, changes: Mapping[int, Node], uses: list[Use] | None = None) -> list[Fix]:
+    """One for each formula, however many calls it has."""
+    return list({u.place: Fix(u.place, replaced(u.tree, changes), u.block) for u in (regression.uses if uses is None else uses)}.values())
+
+
+def with_ranges(regression: Regression, y: Place, x: Place) -> list[Fix]:
+    """Every call of a regression, on other ranges."""
+    changes: dict[int, Node] = {}
+    for use in regression.uses:
+        for node, target in ((use.y, y), (use.x, x)):
+            if node is not None:
+                changes[id(node)] = pointing(node, target, use.cell)
+    return fixes_of_uses(regression, changes)

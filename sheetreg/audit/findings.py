@@ -1,0 +1,119 @@
+"""What a rule suspects, and what an audit reports."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple, TypeAlias
+
+from ..book import Block
+from ..check.results import plain
+from ..syntax.address import Place
+from ..syntax.tree import Node
+from ..values import Array, Value
+from .regression import Regression
+
+Severity: TypeAlias = Literal["error", "warning", "note"]
+
+
+class Fix(NamedTuple):
+    """What some cells should hold. A constant is a tree too."""
+
+    place: Place
+    tree: Node
+    like: Block | None = None
+    """The block that it replaces, which says whether it is an array formula."""
+
+
+@dataclass
+class Suspicion:
+    places: Sequence[Place]
+    message: str
+    regression: Regression | None
+    fixes: Sequence[Fix] = ()
+    severity: Severity | None = None
+    """If not the rule's usual one."""
+    cause: object = None
+    """Suspicions of one rule with the same cause are one finding. So are those in one block."""
+    values: tuple[Value, Value] | None = None
+    """The wrong value and the right one, where there is no fix to calculate them from."""
+
+    def absorb(self, other: "Suspicion") -> None:
+        self.places, self.fixes = [*self.places, *other.places], [*self.fixes, *other.fixes]
+
+
+class Excerpt(NamedTuple):
+    """The cells round a finding."""
+
+    place: Place
+    values: list[list[Value]]
+
+
+@dataclass
+class Finding:
+    rule: str
+    severity: Severity
+    places: list[Place]
+    message: str
+    formula: str | None = None
+    fix: str | None = None
+    now: Value = None
+    fixed: Value = None
+    """The first cell's value as it is, and with the fix."""
+    shown_at: Place | None = None
+    """The cell that `now` and `fixed` are of, if it is not the first."""
+    effect: str = ""
+    """What the fix does further down."""
+    excerpt: Excerpt | None = None
+
+    @property
+    def cell(self) -> str:
+        return str(self.places[0])
+
+    def to_json(self) -> dict[str, Any]:
+        keys = "rule", "severity", "cell", "message", "formula", "fix", "now", "fixed", "effect"
+        return {key: plain(getattr(self, key)) for key in keys} | {"cells": [str(place) for place in self.places]}
+
+
+@dataclass
+class FoundRegression:
+    """The fit is Python's, of the cells as they are. It is None where there is no single line."""
+
+    y: str
+    x: str
+    y_header: str
+    x_header: str
+    n: int
+    slope: float | None
+    intercept: float | None
+    rsq: float | None
+    steyx: float | None
+    cells: list[str]
+    found_in: list[str]
+    points: tuple[Array, Array] | None = None
+    """Some or all of x and y, to plot."""
+
+    def to_json(self) -> dict[str, Any]:
+        return {key: plain(value) for key, value in vars(self).items() if key != "points"}
+
+
+@dataclass
+class AuditReport:
+    path: str
+    error: str | None = None
+    regressions: list[FoundRegression] = field(default_factory=list)
+    findings: list[Finding] = field(default_factory=list)
+    not_checked: list[str] = field(default_factory=list)
+    accepted: int = 0
+    """How many findings were left out as accepted."""
+
+    @property
+    def problems(self) -> list[Finding]:
+        """The errors and warnings."""
+        return [finding for finding in self.findings if finding.severity != "note"]
+
+    @property
+    def ok(self) -> bool:
+        return self.error is None and not self.problems
+
+    def to_json(self) -> dict[str, Any]:
+        records = {key: [item.to_json() for item in getattr(self, key)] for key in ("regressions", "findings")}
+        return {"path": self.path, "error": self.error, **records, "not_checked": self.not_checked, "accepted": self.accepted}

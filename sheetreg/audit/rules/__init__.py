@@ -1,0 +1,42 @@
+"""The rules, one to a file. A file's docstring is its documentation, and its `find` is the check.
+
+`ORDER` puts causes before their consequences. A rule with `SYMPTOM` set judges only values, so it
+keeps quiet about cells that an earlier finding has already moved.
+"""
+
+import pkgutil
+from collections.abc import Callable, Iterable
+from functools import cache
+from importlib import import_module
+from typing import NamedTuple
+
+from ...errors import UnknownName
+from ..findings import Severity, Suspicion
+from ..inventory import Model
+
+
+class Rule(NamedTuple):
+    name: str
+    severity: Severity
+    summary: str
+    documentation: str
+    order: int
+    symptom: bool
+    find: Callable[[Model], Iterable[Suspicion]]
+
+
+@cache
+def all_rules() -> dict[str, Rule]:
+    rules = []
+    for found in pkgutil.iter_modules(__path__):
+        module = import_module(f"{__name__}.{found.name}")
+        summary, _, rest = (module.__doc__ or "").strip().partition("\n\n")
+        symptom = getattr(module, "SYMPTOM", False)
+        rules.append(Rule(found.name.replace("_", "-"), module.SEVERITY, summary, rest, module.ORDER, symptom, module.find))
+    return {rule.name: rule for rule in sorted(rules, key=lambda rule: rule.order)}
+
+
+def rule_named(name: str) -> Rule:
+    if name not in all_rules():
+        raise UnknownName.among("rule", name, all_rules())
+    return all_rules()[name]

@@ -1,0 +1,37 @@
+"""A trendline is on a line or column chart, so it is fitted against 1, 2, 3, … and not against x.
+
+Such a chart takes the x values only as labels. Its trendline's equation is not the regression of y on
+x. Change the chart's type to Scatter.
+
+With evenly spaced categories, such as years, the line is drawn rightly but its equation counts
+periods, which is a note if the equation is shown. A date axis is fitted against the dates.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ...stats.line import Line
+from ..calls import series_at
+from ..findings import Suspicion
+from ..inventory import Model
+
+SEVERITY, ORDER = "warning", 74
+
+
+def find(model: Model) -> Iterator[Suspicion]:
+    for chart, y, x in model.plotted:
+        if not chart.linear_trend or chart.kind in ("scatter", "bubble") or chart.date_axis or x is None:
+            continue
+        regression = model.described(series_at(model, y), series_at(model, x))
+        if (fit := regression.fit) is None or fit.n < 3 or np.array_equal(fit.x, positions := np.flatnonzero(regression.kept) + 1.0):
+            continue
+        steps = np.diff(fit.x) / np.diff(positions)
+        even = np.ptp(steps) <= 0.15 * abs(steps.mean())
+        if chart.shows_equation or not even:
+            drawn = Line.through(fit.y, positions).slope
+            message = (
+                f"The {chart.kind} chart on {chart.sheet} fits its trendline against 1, 2, 3, … and gets slope {drawn:.6g}. "
+                f"Against {regression.x_name} the slope is {fit.slope:.6g}. Use a scatter chart."
+            )
+            yield Suspicion([y], message, None, severity="note" if even else None, values=(drawn, fit.slope))

@@ -1,0 +1,44 @@
+"""The spreadsheet's own rounding has spoiled a result.
+
+Excel's STEYX subtracts two nearly equal sums, so on a line that is nearly perfect it has no correct
+digit, or is #NUM!. A by-hand formula on raw sums, such as n·Σxy − Σx·Σy, does the same when x or y is
+large beside its spread, as timestamps are. Work from deviations and residuals instead.
+
+A result is reported when fewer than five of its digits are right.
+"""
+
+from collections.abc import Iterator
+
+from ...syntax.address import Place
+from ...values import CellError, Value
+from ..findings import Suspicion
+from ..inventory import Model
+from ..quantities import is_cancellation, results, scale_of
+from ..regression import Regression
+
+SEVERITY, ORDER, SYMPTOM = "warning", 75, True
+
+_FIGURES = {"SLOPE": "slope", "INTERCEPT": "intercept", "RSQ": "R²", "STEYX": "standard error"}
+
+
+def find(model: Model) -> Iterator[Suspicion]:
+    for regression in model.regressions:
+        for figure, place, value in _results(model, regression) if regression.fit else ():
+            assert regression.fit
+            right = results(regression.fit)[figure]
+            # Below the spacing of the data's own doubles, a result is 0 for all purposes.
+            noise = 1e-13 * (abs(regression.fit.y).max() if figure == "standard error" else 1e3 * scale_of(figure, regression.fit))
+            spoiled = value is CellError.NUM or (isinstance(value, float) and abs(value - right) > 1e-5 * abs(right) and abs(right) > noise)
+            if spoiled and right == right and model.book.saved_digits > 10:
+                shown = f"{value:.7g}" if isinstance(value, float) else value
+                message = f"The {figure} is {shown} here, but rounding has spoiled it: for this data it is {right:.7g}."
+                yield Suspicion([place], message, regression, cause=regression, values=(value, right))
+
+
+def _results(model: Model, regression: Regression) -> Iterator[tuple[str, Place, Value]]:
+    """Saved results of the built-in functions, and by-hand ones, which round the same here as there."""
+    for use in regression.uses:
+        if use.function in _FIGURES and use.tree is use.call and not use.slides:
+            yield _FIGURES[use.function], use.place, model.book.sheets[use.place.sheet].saved.read(use.cell.rect).item()
+    for figure, places in regression.figures.items():
+        yield from ((figure, place, model.value(place)) for place in places if regression.fit and is_cancellation(figure, model.number(place), regression.fit))

@@ -1,0 +1,74 @@
+"""y and x do not cover the same rows.
+
+Ranges of one size are paired by position, so a range that starts one row late pairs each y with the
+wrong x, and gives no error. Ranges of different sizes give #N/A or #REF!.
+
+    =SLOPE(C5:C15,B6:B16)
+    =SLOPE(C5:C16,B5:B16)    is what was meant
+
+A lag, where each y is paired with an earlier x and both ranges stay within the data, is only a
+note, unless it is the odd one out among formulas that are meant to describe one line.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ...syntax.address import Place
+from ..cells import is_across, span, with_span
+from ..edits import with_ranges
+from ..findings import Suspicion
+from ..inventory import Model
+from ..regression import Regression
+
+SEVERITY, ORDER = "error", 10
+
+_LAG = r"\blag|\blead|t ?[-−+] ?\d|previous|prior|next|delay|retard|rezag|desfas|verzög|versetzt|vormonat|vorjahr|vorperiode|anterior|autocorr"
+
+
+def find(model: Model) -> Iterator[Suspicion]:
+    for regression in model.regressions:
+        y, x = regression.y.cells, regression.x.cells
+        if regression.uses and y and x and min(y.rect.size, x.rect.size) > 1:
+            if y.rect.size != x.rect.size:
+                message = f"y has {y.rect.size} cells and x has {x.rect.size}, so they cannot be paired."
+                yield Suspicion(regression.places, message, regression, with_ranges(regression, *_aligned(model, regression, y, x)))
+            elif y.sheet == x.sheet and is_across(y.rect) == is_across(x.rect) and (found := _offset(model, regression, y, x)):
+                yield found
+
+
+def _aligned(model: Model, regression: Regression, y: Place, x: Place) -> tuple[Place, Place]:
+    for other in model.same_columns(regression):
+        if other.y.cells and other.x.cells and _shift(other.y.cells, other.x.cells) == 0 and other.fit and other.y.cells.overlaps(y):
+            return other.y.cells, other.x.cells
+    across, own = is_across(y.rect), [Place(place.sheet, model.extent(place)) for place in (y, x)]
+    if own[0].rect.size == own[1].rect.size or y.sheet != x.sheet or across != is_across(x.rect):
+        return own[0], own[1]
+    (a, b), (c, d) = (span(place.rect, across) for place in own)
+    rows = (max(a, c), min(b, d)) if max(a, c) < min(b, d) else (a, b)
+    return Place(y.sheet, with_span(y.rect, *rows, across)), Place(x.sheet, with_span(x.rect, *rows, across))
+
+
+def _shift(y: Place, x: Place) -> int:
+    return span(y.rect, is_across(y.rect))[0] - span(x.rect, is_across(y.rect))[0]
+
+
+def _offset(model: Model, regression: Regression, y: Place, x: Place) -> Suspicion | None:
+    across, shift = is_across(y.rect), _shift(y, x)
+    if not shift or 2 * abs(shift) >= y.rect.size or y.overlaps(x):
+        return None
+    (y_first, y_last), (x_first, x_last) = (span(model.extent(place), across) for place in (y, x))
+    if y_first - x_first == shift == y_last - x_last or (y_first - x_first == shift and y_last != x_last):
+        return None  # two tables that start at different rows
+    inside = all(first <= span(p.rect, across)[0] and span(p.rect, across)[1] <= last for p, first, last in ((y, y_first, y_last), (x, x_first, x_last)))
+    aligned = [other for other in model.same_columns(regression) if other.y.cells and other.x.cells and not _shift(other.y.cells, other.x.cells)]
+    functions = {function for other in aligned for function in other.functions}
+    odd_one_out = bool(functions) and not regression.functions & functions and not {"SLOPE", "INTERCEPT"} <= regression.functions
+    unit = "column" if across else "row"
+    message = f"Each y in {y.rect} is paired with the x {abs(shift)} {unit}{'s' * (abs(shift) > 1)} {'before' if shift > 0 else 'after'} it, in {x.rect}."
+    steps = np.diff(regression.x.numbers)
+    harmless = regression.slides and np.ptp(steps) == 0
+    lagged = any(model.says(use.cell, _LAG) for use in regression.uses) or (shift > 0 and not (odd_one_out and "SLOPE" not in regression.functions - {"SLOPE"} and functions & {"INTERCEPT", "SLOPE"} and not {"SLOPE", "INTERCEPT"} <= functions))
+    if inside and (lagged or harmless or (np.ptp(steps) == 0 and not aligned)):
+        return Suspicion(regression.places, f"{message} It reads as deliberate.", regression, severity="note")
+    return Suspicion(regression.places, message, regression, with_ranges(regression, *_aligned(model, regression, y, x)))

@@ -1,0 +1,103 @@
+"""The ranges stop before the data does.
+
+This is what happens when rows are added below a table: the formulas go on reading the old rows.
+
+    =SLOPE(C5:C14,B5:B14)    with data down to row 16
+    =SLOPE(C5:C16,B5:B16)    is what was meant
+
+It is an error if sibling formulas or a chart read further, and a warning otherwise. Rolling and
+growing windows, stacked groups, rows held out to test a forecast, and points that plainly leave the
+line are taken as deliberate.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ...functions.paired import with_gaps
+from ...syntax.address import Place
+from ..cells import is_across, span, with_span
+from ..edits import with_ranges
+from ..findings import Severity, Suspicion
+from ..inventory import Model
+from ..places import listed
+from ..regression import Regression
+
+SEVERITY, ORDER = "warning", 25
+
+_ON_PURPOSE = r"first|last|before|after|until|train|excl|without|linear (part|range|region)|primer|últim|\bsin\b|erste|letzte|ohne|\d{4} ?[-–] ?\d{2}"
+
+
+def find(model: Model) -> Iterator[Suspicion]:
+    for regression in model.regressions:
+        y, x = regression.y.cells, regression.x.cells
+        if y and x and regression.fit and (regression.uses or regression.figures) and not regression.slides:
+            (before, after), (x_before, x_after) = (_left_out(model, regression, place) for place in (y, x))
+            before, after = min(before, x_before), min(after, x_after)
+            if (before or after) and (found := _judged(model, regression, y, x, before, after)):
+                yield found
+
+
+def _left_out(model: Model, regression: Regression, place: Place) -> tuple[int, int]:
+    """How many more numbers there are at either end. The regression's own forecasts are no data."""
+    across = is_across(place.rect)
+    (start, end), (first, last) = span(place.rect, across), span(model.extent(place), across)
+    if last > end:
+        rest = Place(place.sheet, with_span(place.rect, end + 1, last, across))
+        own = model.book.block_at(Place(place.sheet, with_span(place.rect, end, end, across)))
+        for block in model.book.blocks_in(rest):
+            if own is None or block.formula != own.formula:
+                last = min(last, max(end, span(block.rect, across)[0] - 1))
+    return max(0, start - first), max(0, last - end)
+
+
+def _grown(place: Place, before: int, after: int) -> Place:
+    start, end = span(place.rect, across := is_across(place.rect))
+    return Place(place.sheet, with_span(place.rect, start - before, end + after, across))
+
+
+def _judged(model: Model, regression: Regression, y: Place, x: Place, before: int, after: int) -> Suspicion | None:
+    across, others = is_across(y.rect), [other for other in model.same_columns(regression) if other.y.cells and other.fit]
+    longer = [o for o in others if o.y.cells.rect.covers(y.rect) and o.fit.n > regression.fit.n and o.fit.n <= y.rect.size + before + after]  # type: ignore[union-attr]
+    repeats = [other for other in others if other.functions & regression.functions]
+    if any(other not in longer and not other.y.cells.rect.covers(y.rect) and not y.rect.covers(other.y.cells.rect) for other in others) or len(repeats) > 1:  # type: ignore[union-attr]
+        return None  # stacked groups, or windows
+    severity: Severity = "warning"
+    witness = next((other for other in longer if other not in repeats and (other.uses or other.figures)), None)
+    if witness and witness.y.cells:
+        first, last = span(witness.y.cells.rect, across)
+        before, after, severity = min(before, span(y.rect, across)[0] - first), min(after, last - span(y.rect, across)[1]), "error"
+    whole_y, whole_x = _grown(y, before, after), _grown(x, before, after)
+    doubtful = not witness and (before or 2 * after > regression.fit.n + 1 or not _keeps_to_the_line(model, regression, whole_y, whole_x))  # type: ignore[union-attr]
+    labelled = "train" in y.sheet.lower() or any(model.says(place, _ON_PURPOSE) for place in regression.places)
+    if repeats or doubtful or _is_a_group(model, y, after) or _is_held_out(model, regression, whole_x, after) or labelled:
+        severity = "note"
+    message = f"The ranges cover {y.rect.size} of the {whole_y.rect.size} {'columns' if across else 'rows'} of data in {whole_y.rect}"
+    message += f", unlike {listed(witness.places, y.sheet)}." if witness else "."
+    return Suspicion(regression.places, message, regression, with_ranges(regression, whole_y, whole_x), severity)
+
+
+def _keeps_to_the_line(model: Model, regression: Regression, y: Place, x: Place) -> bool:
+    """Points far off the line, as past the linear part of a curve, were probably left out on purpose."""
+    fit, count = regression.fit, regression.y.values.size
+    assert fit
+    more_y, more_x = (with_gaps(model.values(place)).ravel()[count:] for place in (y, x))
+    leverage = 1 / fit.n + (more_x - fit.mean_x) ** 2 / fit.sxx
+    misses = np.abs(more_y - fit.intercept - fit.slope * more_x) / (max(fit.steyx, 1e-9 * fit.sd_y) * np.sqrt(1 + leverage))
+    return fit.n > 3 and bool(np.median(misses) < 3 + 30 / (fit.n - 2) ** 1.5)
+
+
+def _is_a_group(model: Model, y: Place, after: int) -> bool:
+    """Whether a column beside the data has one value in these rows, and another in the next."""
+    across = is_across(y.rect)
+    position = span(y.rect, not across)[0]
+    for line in range(max(1, position - 6), position + 4) if after else ():
+        *own, following = model.values(Place(y.sheet, with_span(_grown(y, 0, 1).rect, line, line, not across))).reshape(-1).tolist()
+        if following is not None and following != own[0] and own[0] is not None and set(own[1:]) <= {own[0], None}:
+            return True
+    return False
+
+
+def _is_held_out(model: Model, regression: Regression, x: Place, after: int) -> bool:
+    held = with_gaps(model.values(x)).ravel()[x.rect.size - after :]
+    return after > 0 and any(np.isin(held, f.at).all() and np.count_nonzero(~np.isnan(f.at)) == after > 1 for f in regression.forecasts)

@@ -1,0 +1,25 @@
+"""Pasted Analysis ToolPak output is no longer the fit of its data.
+
+The ToolPak writes numbers and not formulas, so its table stays as it is when the data is corrected or
+extended. Run it again, or use LINEST.
+
+The table is recognised by its numbers, in any language, and its data is looked for in the whole
+workbook. If the data is not found, the report says so.
+"""
+
+from collections.abc import Iterator
+
+from ..findings import Suspicion
+from ..inventory import Model
+
+SEVERITY, ORDER, SYMPTOM = "warning", 72, True
+
+
+def find(model: Model) -> Iterator[Suspicion]:
+    for pasted, regression in model.stale_toolpaks:
+        if fit := regression.fit:
+            message = (
+                f"The pasted output has slope {pasted.figures['slope']:.6g} from {pasted.figures['n']:.0f} observations, but "
+                f"{regression.y.text} on {regression.x.text} now gives {fit.slope:.6g} from {fit.n}."
+            )
+            yield Suspicion([pasted.place], message, regression, values=(pasted.figures["slope"], fit.slope))

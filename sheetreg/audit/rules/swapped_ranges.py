@@ -1,0 +1,156 @@
+"""y and x are the wrong way round.
+
+SLOPE, INTERCEPT, STEYX, LINEST and TREND take y first, and FORECAST takes the new x, then y, then x.
+Swapped ranges give the line of x on y, and no error.
+
+    =SLOPE(B5:B16,C5:C16)    with floor area in B and sales in C
+    =SLOPE(C5:C16,B5:B16)    is what was meant
+
+The evidence is other formulas or a chart of the same data, a forecast at a value that only y takes,
+or headers: a beta with the market as y, or the calendar as y. An inverse calibration, or both
+directions set side by side, is only a note.
+"""
+
+import re
+from collections.abc import Iterator
+
+import numpy as np
+
+from ...syntax.address import Place
+from ...syntax.tree import Call
+from ..cells import is_across, span
+from ..edits import fixes_of_uses, replaced
+from ..findings import Fix, Suspicion
+from ..inventory import Model
+from ..places import listed
+from ..regression import Regression, Series, Use
+
+SEVERITY, ORDER = "error", 30
+
+_MARKET = r"market|\bmkt|index|benchmark|nifty|sensex|s&p|\bsp ?500|\bspy\b|\bspx\b|ftse|\bdax\b|\bibex|nikkei|nasdaq|\bdow\b|msci|stoxx|mercado|índice|markt|marché"
+_CALENDAR = r"^\W*(year|month|quarter|week|day|date|period|año|mes|fecha|periodo|período|jahr|monat|datum|periode|année|mois)s?\b"
+_NAMED_X = r"^x$|^x\b ?[(:=-]|\(x\)|independ|unabhängig|predictor|explanatory"
+_NAMED_Y = r"^y$|^y\b ?[(:=-]|\(y\)|(?<!in)depend|(?<!un)abhängig|response"
+_INVERSE = r"invers|swapp|revers|umkehr|x on y"
+
+
+def find(model: Model) -> Iterator[Suspicion]:
+    for regression in model.regressions:
+        yield from _arguments_out_of_order(model, regression)
+        uses = [use for use in regression.uses if use.function not in ("RSQ", "CORREL", "PEARSON") and use.x is not None]
+        if uses and regression.fit and (verdict := _verdict(model, regression, uses)):
+            message, certain, cause = verdict
+            changes = {id(a): b for use in uses if use.x for a, b in ((use.y, use.x), (use.x, use.y))}
+            fixes = fixes_of_uses(regression, changes, uses) if certain else []
+            yield Suspicion([use.place for use in uses], message, regression, fixes, None if certain else "note", cause)
+
+
+def _arguments_out_of_order(model: Model, regression: Regression) -> Iterator[Suspicion]:
+    for use in regression.uses:
+        if use.function == "FORECAST" and len(use.call.arguments) == 3 and regression.y.values.size != regression.x.values.size:
+            sizes = [place.rect.size if (place := model.place_of(node, use.cell)) else 1 for node in use.call.arguments]
+            if sizes.count(1) == 1 and sizes[0] == max(sizes[1:]):
+                at = use.call.arguments[sizes.index(1)]
+                ranges = [node for node in use.call.arguments if node is not at]
+                y, x = (model.place_of(node, use.cell) for node in ranges)
+                if any((other.y.cells, other.x.cells) == (x, y) for other in model.regressions):
+                    ranges.reverse()
+                tree = replaced(use.tree, {id(use.call): Call(use.call.name, (at, *ranges))})
+                yield Suspicion([use.place], "FORECAST takes the new x first, then y, then x.", regression, [Fix(use.place, tree, use.block)])
+
+
+def _verdict(model: Model, regression: Regression, uses: list[Use]) -> tuple[str, bool, object] | None:
+    """What to say, whether it is surely a mistake, and the cause that it shares with others."""
+    y, x, mirror = regression.y, regression.x, model.fitting(regression.x, regression.y)
+    mirror = None if mirror is regression else mirror
+    fits_x, fits_y = (_takes(regression, series) for series in (x, y))
+    ours, theirs = _votes(model, regression, y, x), _votes(model, mirror, x, y)
+    home = uses[0].place.sheet
+    witnesses = [place for place in mirror.places if place not in regression.places] if mirror else []
+    against = listed(witnesses, home) if witnesses else "the chart"
+    other_way = f"y and x are the other way round from {against}."
+    on_purpose = f"This fits {regression.y_name} to {regression.x_name}, the other way round from {against}. It reads as deliberate."
+    functions = {use.function for use in uses}
+
+    if fits_y and fits_x is False and (theirs or _x_comes_second(y, x)) and not _is_charted(model, y, x):
+        reason = f"The forecast is at a value of {regression.y_name}, which it takes as y, and far from any {regression.x_name}."
+        return other_way if theirs else reason, True, None
+    deliberate = (fits_x and (not fits_y or functions <= {"FORECAST", "TREND"} and not _shares_input(regression, mirror))) or any(model.says(u.cell, _INVERSE) for u in uses)
+    if named := _by_headers(model, regression, uses[0]):
+        if not (mirror and functions <= mirror.functions) and not (deliberate and theirs):
+            return named, True, (home, named)
+    if theirs > ours or (theirs == ours and mirror and mirror.uses and _x_comes_second(y, x) and not _by_headers(model, mirror, mirror.uses[0])):
+        if mirror and _takes(mirror, mirror.y) and _takes(mirror, mirror.x) is False:
+            return None
+        both_ways = mirror is not None and functions <= mirror.functions
+        return (on_purpose, False, None) if deliberate or both_ways else (other_way, True, None)
+    return None
+
+
+def _votes(model: Model, regression: Regression | None, y: Series, x: Series) -> float:
+    """How much speaks for this y on this x. RSQ is the same either way, so it counts for little."""
+    votes = 2.5 * _is_charted(model, y, x)
+    if regression:
+        votes += len(regression.functions - {"RSQ", "CORREL", "PEARSON"}) + 2 * bool(regression.toolpaks) + 1.5 * ("slope" in regression.figures)
+        votes += 0.25 * any(use.function == "RSQ" and model.place_of(use.y, use.cell) == y.cells for use in regression.uses)
+    return votes
+
+
+def _is_charted(model: Model, y: Series, x: Series) -> bool:
+    def same(plotted: Place | None, series: Series) -> bool:
+        return bool(plotted and series.cells and plotted.overlaps(series.cells))
+
+    return any(chart.kind == "scatter" and same(up, y) and same(along, x) for chart, up, along in model.plotted)
+
+
+def _takes(regression: Regression, series: Series) -> bool | None:
+    """Whether the regression's forecasts are at values that a series could take. None without forecasts."""
+    own = [f.at for f in regression.forecasts if not np.array_equal(f.at, regression.x.numbers, equal_nan=True)]
+    at = np.concatenate([np.empty(0), *own])
+    if not (at := at[~np.isnan(at)]).size:
+        return None
+    low, high = np.nanmin(series.numbers), np.nanmax(series.numbers)
+    slack = 0.5 * (high - low) if series is regression.x else 0.25 * (high - low)
+    floor = max(low - slack, low / 4) if low > 0 else low - slack
+    return bool(np.mean((at >= floor) & (at <= high + slack)) >= 0.5)
+
+
+def _shares_input(regression: Regression, mirror: Regression | None) -> bool:
+    return bool(mirror) and any(np.array_equal(a.at, b.at) for a in regression.forecasts for b in mirror.forecasts)  # type: ignore[union-attr]
+
+
+def _x_comes_second(y: Series, x: Series) -> bool:
+    """Tables usually have x before y."""
+    if not (y.cells and x.cells):
+        return False
+    return span(x.cells.rect, not is_across(x.cells.rect)) > span(y.cells.rect, not is_across(y.cells.rect))
+
+
+def _by_headers(model: Model, regression: Regression, use: Use) -> str | None:
+    y, x, fit = regression.y.cells, regression.x.cells, regression.fit
+    if not (y and x and fit):
+        return None
+
+    def has(pattern: str, text: str) -> bool:
+        return bool(re.search(pattern, text, re.IGNORECASE))
+
+    y_header, x_header = regression.y_header, regression.x_header
+    if has(_NAMED_X, y_header) and has(_NAMED_Y, x_header):
+        return f"The column headed {y_header!r} is taken as y, and {x_header!r} as x."
+    if has(_CALENDAR, y_header) and not has(_CALENDAR, x_header) and np.ptp(np.diff(fit.y)) <= 0.15 * abs(np.diff(fit.y).mean()):
+        if _takes(regression, regression.x) is not True:
+            return f"The calendar ({y_header}) is taken as y. A trend has time as x."
+    returns = all(values.min() < 0 < values.max() and abs(values.mean()) < values.std() for values in (fit.y, fit.x))
+    market = next((name for name in _names(model, y) if has(_MARKET, name)), None)
+    if market and not any(has(_MARKET, name) for name in _names(model, x)) and (returns or model.says(use.cell, r"beta|β")):
+        return f"The market ({market}) is taken as y. A beta has the share's returns as y and the market's as x."
+    return None
+
+
+def _names(model: Model, place: Place) -> list[str]:
+    """A series' headers, and that of the column that it is calculated from, as returns are from prices."""
+    names, middle = model.headers(place)[:2], Place(place.sheet, place.rect.first.shifted(place.rect.height // 2, place.rect.width // 2))
+    if block := model.book.block_at(middle):
+        for sheet, reference in model.graph.reads(block).sources[:2]:
+            names += model.headers(Place(sheet, reference.swept(block.rect.overlap(place.rect) or block.rect)))[:1]
+    return names

@@ -1,0 +1,147 @@
+"""A slope or an intercept is typed into a formula.
+
+Copied from a chart's trendline or from the screen, it is rounded, and it stays as it is when the data
+changes.
+
+    =0.41+0.036*L15
+    =L6+L5*L15         is what was meant
+
+It is a warning when the typed number is the fit rounded, an error when it is no longer the fit, and
+a note when it has all its digits and is still right.
+"""
+
+from collections.abc import Iterator
+from decimal import Decimal
+from typing import NamedTuple
+
+import numpy as np
+
+from ...book import Block
+from ...functions.paired import with_gaps
+from ...stats.fit import Fit
+from ...syntax.address import Place
+from ...syntax.tree import Binary, Brackets, Call, Constant, Node, Reference, Unary, unbracketed, walk
+from ..edits import replaced
+from ..findings import Fix, Severity, Suspicion
+from ..inventory import Model
+from ..quantities import close
+from ..regression import Regression
+
+SEVERITY, ORDER = "warning", 40
+
+
+class _Line(NamedTuple):
+    """`intercept ± slope × x` in a formula, in which a coefficient may be any node."""
+
+    block: Block
+    whole: Node
+    slope: Node
+    intercept: Node | None
+    x: Node
+    signs: tuple[int, int]
+
+
+def find(model: Model) -> Iterator[Suspicion]:
+    regressions = [r for r in model.regressions if r.fit and r.fit.n > 2 and r.fit.slope and not r.slides]
+    for block in model.book.blocks if regressions else ():
+        for line in _lines(block, model.tree(block)):
+            verdicts = (verdict for regression in regressions if (verdict := _judged(model, regression, line)))
+            if best := min(verdicts, key=lambda verdict: verdict[0], default=None):
+                yield best[1]
+                break
+
+
+def _typed(node: Node | None) -> float | None:
+    node = node and unbracketed(node)
+    if isinstance(node, Unary) and node.operator == "-" and (inner := _typed(node.operand)) is not None:
+        return -inner
+    return node.value if isinstance(node, Constant) and isinstance(node.value, float) else None
+
+
+def _lines(block: Block, tree: Node) -> Iterator[_Line]:
+    for node in walk(tree):
+        if type(node) is Binary and node.operator in "+-":
+            sign = -1 if node.operator == "-" else 1
+            for term, constant, signs in ((node.left, node.right, (1, sign)), (node.right, node.left, (sign, 1))):
+                if isinstance(product := unbracketed(term), Binary) and product.operator == "*":
+                    for slope, x in ((product.left, product.right), (product.right, product.left)):
+                        if _typed(slope) is not None or (_typed(constant) not in (None, 1) and isinstance(slope, Reference)):
+                            yield _Line(block, node, slope, constant, x, signs)
+        elif type(node) is Binary and node.operator == "/" and _typed(node.right):
+            # A calibration read backwards: (y − intercept) / slope.
+            if isinstance(top := unbracketed(node.left), Binary) and top.operator in "+-" and _typed(top.right):
+                yield _Line(block, node, node.right, top.right, node, (1, 1 if top.operator == "-" else -1))
+
+
+def _digits(number: float) -> int:
+    return len(Decimal(repr(abs(number))).normalize().as_tuple().digits)
+
+
+def _rounds(typed: float, wanted: float) -> bool:
+    """Allowing for a last digit that was cut off and not rounded."""
+    place = float(Decimal(10) ** min(0, int(Decimal(repr(abs(typed))).normalize().as_tuple().exponent))) if abs(typed) < 100 else 10 ** max(0, len(str(int(abs(typed)))) - max(_digits(typed), 2)) / 10 ** max(0, _digits(typed) - len(str(int(abs(typed)))))
+    return abs(typed - wanted) <= max(1.0001 * place if abs(typed) < abs(wanted) else 0.5001 * place, 1e-12 * abs(wanted))
+
+
+def _judged(model: Model, regression: Regression, line: _Line) -> tuple[float, Suspicion] | None:
+    fit, cell = regression.fit, Place(line.block.sheet, line.block.rect.first)
+    assert fit
+    typed_slope, typed_intercept = _typed(line.slope), _typed(line.intercept)
+    if typed_slope is not None and not 0.5 < line.signs[0] * typed_slope / fit.slope < 1.6:
+        return None
+    if close(model.evaluated(line.x, cell).num.item(0), fit.slope):
+        return None  # the typed number is the x, and the slope is live
+    slope, intercept = (
+        sign * (model.evaluated(node, cell).num.item(0) if typed is None else typed) if node else 0.0
+        for sign, typed, node in zip(line.signs, (typed_slope, typed_intercept), (line.slope, line.intercept))
+    )
+    slope_rounds = close(slope, fit.slope) if typed_slope is None else _rounds(slope, fit.slope)
+    intercept_rounds = close(intercept, fit.intercept) if typed_intercept is None else _rounds(intercept, fit.intercept) or abs(intercept - fit.mean_y + slope * fit.mean_x) < 0.01 * fit.sd_y
+    miss = abs(intercept + slope * fit.mean_x - fit.mean_y) / fit.sd_y + abs(slope / fit.slope - 1)
+    if any(line.block in model.book.blocks_in(place) for place in regression.data) or miss > 1:
+        return None  # data made from a line is no copy of the fit
+    digits = sum(_digits(typed) for typed in (typed_slope, typed_intercept) if typed is not None)
+    severity: Severity
+    if slope_rounds and intercept_rounds and (digits > 3 or _reads_x(model, regression, line, fit)):
+        exact = close(slope, fit.slope) and close(intercept, fit.intercept)
+        severity, state = ("note", "They will not follow the data") if exact else ("warning", "They are rounded, and will not follow the data")
+    elif (digits > 3 or typed_slope is None or typed_intercept is None) and miss < 0.75 and _reads_x(model, regression, line, fit):
+        if (typed_slope is None and not slope_rounds) or (typed_intercept is None and not intercept_rounds):
+            return None
+        severity, state = "error", "They are not the fit of the data as it is now"
+    else:
+        return None
+    message = f"The line's coefficients are typed in. {state}: {regression.y_name} on {regression.x_name} has slope {fit.slope:.6g} and intercept {fit.intercept:.6g}."
+    elsewhere = 0 if any(place.sheet == cell.sheet for place in (*regression.data, *regression.places)) else 0.2
+    return miss + elsewhere + (severity == "error"), Suspicion([line.block.place], message, regression, _live(model, regression, line), severity, (regression, slope, intercept))
+
+
+def _reads_x(model: Model, regression: Regression, line: _Line, fit: Fit) -> bool:
+    """Whether what the slope multiplies is x, or a value like it on a sheet that has the regression."""
+    source = model.swept(line.x, line.block.place) if isinstance(line.x, Reference) else None
+    if source and regression.x.place and source.overlaps(regression.x.place):
+        return True
+    at, reach = with_gaps(model.evaluated(line.x, line.block.place)), np.ptp(fit.x)
+    nearby = any(place.sheet == line.block.sheet for place in (*regression.data, *regression.places)) or (source and any(p.sheet == source.sheet for p in regression.places))
+    return bool(nearby and ((at >= fit.x.min() - reach / 2) & (at <= fit.x.max() + reach)).any())
+
+
+def _live(model: Model, regression: Regression, line: _Line) -> list[Fix]:
+    """With the cells that hold the coefficients, or else with SLOPE and INTERCEPT."""
+    y, x = regression.y.cells, regression.x.cells
+    if not (y and x):
+        return []
+
+    def reference(place: Place) -> Reference:
+        return Reference.to(place.rect, None if place.sheet == line.block.sheet else place.sheet)
+
+    def coefficient(function: str) -> Node:
+        cells = (use.place for use in regression.uses if use.function == function and use.tree is use.call)
+        return next(map(reference, cells), Call(function, (reference(y), reference(x))))
+
+    slope, intercept = coefficient("SLOPE"), coefficient("INTERCEPT")
+    if line.x is line.whole and isinstance(line.whole, Binary) and isinstance(top := unbracketed(line.whole.left), Binary):
+        fixed: Node = Binary("/", Brackets(Binary("-", top.left, intercept)), slope)
+    else:
+        fixed = Binary("+", intercept, Binary("*", slope, line.x))
+    return [Fix(line.block.place, replaced(model.tree(line.block), {id(line.whole): fixed}), line.block)]

@@ -1,0 +1,43 @@
+"""An interval on a small sample uses 1.96, from the normal distribution, in place of t.
+
+The standard error is itself an estimate, so the multiplier is t with n − 2 degrees of freedom: 2.23
+for 12 observations. With 1.96 the interval is too narrow.
+
+    =1.96*L12
+    =TINV(0.05,10)*L12    is what was meant
+
+It is a warning up to 40 degrees of freedom, where t is 3% larger, and a note up to 120.
+"""
+
+from collections.abc import Iterator
+
+from ...stats.student import critical_t
+from ...syntax.tree import Binary, Call, Constant, Node, unbracketed, walk
+from ..edits import replaced
+from ..findings import Fix, Suspicion
+from ..inventory import Model
+from ..uncertainty import T_FUNCTIONS, uses_of_standard_errors
+
+SEVERITY, ORDER = "warning", 44
+
+_NORMAL = {0.1: 1.644854, 0.05: 1.959964, 0.01: 2.575829}
+
+
+def find(model: Model) -> Iterator[Suspicion]:
+    for regression in model.regressions:
+        if regression.fit is None or regression.fit.df > 120:
+            continue
+        df = regression.fit.df
+        for block, cell in uses_of_standard_errors(model, regression):
+            tree = model.tree(block)
+            factors = [side for node in walk(tree) if isinstance(node, Binary) and node.operator == "*" for side in (node.left, node.right)]
+            changes: dict[int, Node] = {}
+            for factor in factors if not model.calls(block) & T_FUNCTIONS else ():
+                value, source = abs(model.evaluated(factor, cell).num.item(0)), model.place_of(unbracketed(factor), cell)
+                alpha = next((alpha for alpha, z in _NORMAL.items() if any(abs(value - round(z, n)) < 1e-6 for n in (2, 3, 4, 6))), None)
+                if alpha and not (source and model.calls(model.book.block_at(source)) & T_FUNCTIONS):
+                    changes[id(factor)] = Call("TINV", (Constant(alpha), Constant(float(df))))
+                    message = f"{value:.4g} is from the normal distribution. With {df} degrees of freedom t is {critical_t(1 - alpha, df):.4g}, so the interval is too narrow."
+            if changes:
+                fixes = [Fix(cell, replaced(tree, changes), block)]
+                yield Suspicion([cell], message, regression, fixes, "note" if df > 40 else None, regression)

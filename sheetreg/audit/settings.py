@@ -1,0 +1,69 @@
+"""`[tool.sheetreg]` in pyproject.toml: which rules run, and which findings are accepted."""
+
+import tomllib
+from fnmatch import fnmatch
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ..errors import InputError, SheetregError, UnknownName
+from ..syntax.parser import parse
+from ..syntax.tree import Reference
+from .findings import AuditReport, Finding
+from .rules import rule_named
+
+
+class Accepted(NamedTuple):
+    rule: str
+    file: str
+    cell: Reference | None
+
+    def covers(self, finding: Finding, file: Path, root: Path) -> bool:
+        named = file == (root / self.file).resolve() or (file.is_relative_to(root) and fnmatch(file.relative_to(root).as_posix(), self.file))
+        sheet, rect = finding.places[0]
+        here = self.cell is None or ((self.cell.sheet or sheet).casefold() == sheet.casefold() and self.cell.at(1, 1).overlap(rect))
+        return finding.rule == self.rule and named and bool(here)
+
+
+class Settings(NamedTuple):
+    root: Path = Path()
+    select: tuple[str, ...] = ()
+    ignore: tuple[str, ...] = ()
+    accept: tuple[Accepted, ...] = ()
+
+    @classmethod
+    def near(cls, *starts: Path) -> "Settings":
+        """From the nearest pyproject.toml that has the table, looking upwards from each start in turn."""
+        for folder in (folder for start in starts for folder in (start.resolve(), *start.resolve().parents)):
+            if (path := folder / "pyproject.toml").is_file():
+                try:
+                    table = tomllib.loads(path.read_text("utf-8-sig")).get("tool", {}).get("sheetreg")
+                    if table is not None:
+                        return _parsed(table, folder)
+                except (SheetregError, ValueError, TypeError, AttributeError, OSError) as failure:
+                    raise InputError(f"{path}: [tool.sheetreg]: {failure}") from None
+        return cls()
+
+    def apply(self, report: AuditReport) -> AuditReport:
+        """Leave out the accepted findings, and count them."""
+        file = Path(report.path).resolve()
+        kept = [f for f in report.findings if not any(accepted.covers(f, file, self.root) for accepted in self.accept)]
+        report.accepted, report.findings = report.accepted + len(report.findings) - len(kept), kept
+        return report
+
+
+def _known(table: dict[str, Any], keys: list[str]) -> None:
+    for key in table.keys() - keys:
+        raise UnknownName.among("setting", key, keys)
+
+
+def _parsed(table: dict[str, Any], root: Path) -> Settings:
+    _known(table, ["select", "ignore", "accept"])
+    accepted = []
+    for entry in table.get("accept", []):
+        _known(entry, ["rule", "file", "cell", "reason"])
+        cell = parse(entry["cell"]) if "cell" in entry else None
+        if not ({"rule", "file"} <= entry.keys() and isinstance(cell, Reference | None)):
+            raise InputError(f"an accepted finding has a rule, a file, and perhaps a cell such as Sheet!A1, unlike {entry}")
+        accepted.append(Accepted(rule_named(entry["rule"]).name, entry["file"], cell))
+    select, ignore = (tuple(rule_named(name).name for name in table.get(key, ())) for key in ("select", "ignore"))
+    return Settings(root, select, ignore, tuple(accepted))

@@ -1,0 +1,111 @@
+"""Pasted output of the Analysis ToolPak, known by its numbers, and the data that it came from."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from ..stats.line import Line
+from ..syntax.address import Place, Rect
+from ..values import NUMBER, Array
+from .cells import Cells, is_text_number
+
+# Rows below "Multiple R", and columns to the right of it.
+_CELLS = {"rsq": (1, 0), "n": (4, 0), "k": (8, 0), "total_ss": (10, 1), "intercept": (13, 0), "slope": (14, 0), "slope_error": (14, 1), "steyx": (3, 0)}
+
+
+class ToolPak(NamedTuple):
+    corner: Place
+    figures: dict[str, float]
+    x_label: str
+
+    @property
+    def place(self) -> Place:
+        """The coefficients."""
+        return Place(self.corner.sheet, self.cell("intercept").rect.hull(self.cell("slope").rect))
+
+    def cell(self, figure: str) -> Place:
+        return Place(self.corner.sheet, self.corner.rect.shifted(*_CELLS[figure]))
+
+    @property
+    def sxx(self) -> float:
+        return (self.figures["steyx"] / self.figures["slope_error"]) ** 2 if self.figures["slope_error"] else np.nan
+
+    def fits(self, y: Array, x: Array) -> bool:
+        kept = ~np.isnan(y + x)
+        if kept.sum() != self.figures["n"]:
+            return False
+        line = Line.through(y[kept], x[kept])
+        sizes = {"slope": 0.0, "rsq": 0.0, "intercept": abs(line.mean_y)}
+        return all(abs(getattr(line, key) - self.figures[key]) <= 2e-6 * (abs(self.figures[key]) + size) for key, size in sizes.items())
+
+
+def toolpaks(cells: Cells) -> Iterator[ToolPak]:
+    """Five typed numbers in a column, of which the second is the first squared and the last a count."""
+    for name, sheet in cells.book.sheets.items():
+        for rect, num, tag in sheet.saved.panels:
+            if rect.height < 15:
+                continue
+            # The block ends in a blank, which rules out nearly all of a long table at once.
+            rows, columns = np.nonzero((tag[4:-10] == NUMBER) & (tag[5:-9] != NUMBER))
+            r, rsq, n = num[rows, columns], num[rows + 1, columns], num[rows + 4, columns]
+            likely = (r > 0) & (r <= 1) & (np.abs(r * r - rsq) < 1e-6) & (n % 1 == 0) & (n > 2)
+            for row, column in zip(rows[likely].tolist(), columns[likely].tolist()):
+                corner = Place.cell(name, rect.top + row, rect.left + column)
+                figures = {key: cells.number(Place(name, corner.rect.shifted(*step))) for key, step in _CELLS.items()}
+                counted = cells.number(Place(name, corner.rect.shifted(10))) == figures["n"] - 1
+                if counted and np.isfinite(list(figures.values())).all() and not cells.book.block_at(corner):
+                    yield ToolPak(corner, figures, str(cells.value(Place(name, corner.rect.shifted(14, -1))) or "").strip())
+
+
+class Run(NamedTuple):
+    place: Place
+    numbers: Array
+
+    def spread(self, n: int) -> Iterator[tuple[Place, float]]:
+        """The squared deviations of its first n numbers and of its last n."""
+        for start in {0, len(self.numbers) - n} if len(self.numbers) >= n else ():
+            top = self.place.rect.top + start
+            yield Place(self.place.sheet, self.place.rect._replace(top=top, bottom=top + n - 1)), float(self.numbers[start : start + n].var() * n)
+
+
+class Sources:
+    """The workbook's columns of numbers, among which pasted output is looked for."""
+
+    def __init__(self, cells: Cells) -> None:
+        self._cells = cells
+
+    def numbers(self, place: Place) -> Array:
+        """With numbers stored as text read as numbers: the ToolPak would not have run otherwise."""
+        values = self._cells.values(place).reshape(-1).tolist()
+        texts = (re.sub(r"[^\d.eE+-]", "", v.replace(",", ".")) if is_text_number(v) else v for v in values)
+        return np.array([float(v) if type(v) is float or (type(v) is str and re.fullmatch(r"-?\d+\.?\d*", v)) else np.nan for v in texts])
+
+    @cached_property
+    def runs(self) -> list[Run]:
+        found = []
+        for name in self._cells.book.sheets:
+            for rect, num, tag in self._cells.calculation.grid(name).panels:
+                edges = np.diff((tag == NUMBER).T.astype(np.int8), prepend=0, append=0)
+                (columns, starts), (_, stops) = np.nonzero(edges == 1), np.nonzero(edges == -1)
+                for column, start, stop in np.stack([columns, starts, stops], 1)[stops - starts > 2].tolist():
+                    cells = Rect(rect.top + start, rect.left + column, rect.top + stop - 1, rect.left + column)
+                    found.append(Run(Place(name, cells), num[start:stop, column]))
+        return found
+
+    def with_spread(self, n: float, squares: float) -> list[Place]:
+        return [place for run in self.runs for place, own in run.spread(int(n)) if abs(own - squares) <= 2e-6 * squares]
+
+    def headed(self, label: str) -> list[Place]:
+        def header(run: Run) -> str:
+            return str(self._cells.value(Place(run.place.sheet, run.place.rect.first.shifted(-1))) or "").strip()
+
+        return [Place(run.place.sheet, self._cells.extent(run.place)) for run in self.runs if label and header(run) == label]
+
+    def beside(self, place: Place) -> list[Place]:
+        """The other columns of the same table, over the same rows."""
+        rows = place.rect.top, place.rect.bottom
+        others = (run.place for run in self.runs if run.place.sheet == place.sheet and run.place.rect.top == rows[0] and run.place.rect.left != place.rect.left)
+        return [Place(place.sheet, other.rect._replace(bottom=rows[1])) for other in others if other.rect.bottom >= rows[1]]

@@ -1,0 +1,175 @@
+"""Comparing cells with expected values."""
+
+from collections.abc import Callable, Iterator
+from math import floor, log10
+from typing import Any, Literal, NamedTuple
+
+from ..api.workbook import Cell
+from ..audit.cells import Cells, cell_of
+from ..audit.edits import replaced
+from ..check.compare import saved_as
+from ..errors import InputError, NotCalculated
+from ..functions.text import formatted
+from ..report.explain import pairing, uses_at
+from ..report.terminal import shown
+from ..syntax.address import Place
+from ..values import Value
+from ..values.python import to_values
+
+DEFAULT_DIGITS = 12
+_SHOWN = 5
+Same = Callable[[int, Value, Value], bool]
+
+
+class _Mismatch(NamedTuple):
+    cell: Place
+    source: str
+    actual: Value
+    expected: Value
+
+
+def assert_matches(
+    cell: Cell,
+    expected: Any,
+    digits: int | Literal["displayed"] | None = None,
+    source: Literal["saved", "calculated"] | None = None,
+    *,
+    abs_tol: float = 0.0,
+) -> None:
+    """Assert that a cell or a range holds what is expected.
+
+    Numbers agree to `digits` significant digits, 12 by default, or as the cell's format displays them.
+    Text, booleans and errors have to be equal. `abs_tol` is for results that should be 0.
+
+    By default both the recalculated value and the one that the spreadsheet saved have to match, the
+    latter where there is one and no input has changed it. `source` picks one of the two.
+    """
+    __tracebackhide__ = True
+    if not isinstance(cell, Cell):
+        raise TypeError(f"assert_matches takes a cell such as book['Sheet!A1'] first, not a {type(cell).__name__}")
+    if source not in (None, "saved", "calculated"):
+        raise InputError(f"source is 'saved' or 'calculated', not {source!r}")
+    if digits not in (None, "displayed") and not (type(digits) is int and 1 <= digits <= 17):
+        raise InputError(f"digits is a whole number from 1 to 17, or 'displayed', not {digits!r}")
+    wanted, mismatches = _expected(cell, expected), []
+    for name, values in _sources(cell, source):
+        # Google Sheets saves only 10 digits, so no more can be asked of what it saved.
+        most = cell.calculation.book.saved_digits - 1 if name == "saved" else 17
+        same = _as_displayed(cell) if digits == "displayed" else _to_digits(min(digits or DEFAULT_DIGITS, most), abs_tol)  # type: ignore[type-var, arg-type]
+        for index, actual in values:
+            if not (same(index, actual, wanted[index]) or (name == "saved" and saved_as(actual, wanted[index]))):
+                mismatches.append(_Mismatch(cell_of(cell.place, index), name, actual, wanted[index]))
+    if mismatches:
+        raise AssertionError("\n".join(_report(cell, mismatches, digits or DEFAULT_DIGITS)))
+
+
+def _expected(cell: Cell, expected: Any) -> list[Value]:
+    __tracebackhide__ = True
+    values, rect = to_values(expected, cell.workbook.date1904), cell.place.rect
+    flat = values.size == rect.size and 1 in (rect.height, rect.width) and (not values.shape or max(values.shape) == values.size)
+    if not flat and values.shape != (rect.height, rect.width):
+        given = " by ".join(map(str, values.shape)) or "one"
+        raise AssertionError(f"{cell.address} is {rect.height} by {rect.width} cells, but the expected values are {given}")
+    return list(values.reshape(-1).tolist())
+
+
+def _sources(cell: Cell, source: str | None) -> Iterator[tuple[str, list[tuple[int, Value]]]]:
+    calculation, place = cell.calculation, cell.place
+    if source != "saved":
+        try:
+            yield "calculated", list(enumerate(calculation.values(place).reshape(-1).tolist()))
+        except NotCalculated as failure:
+            raise AssertionError(f"{failure}. To compare only what the spreadsheet saved, pass source='saved'.") from None
+    if source != "calculated":
+        saved, usable = calculation.book.sheets[place.sheet].saved.read(place.rect).reshape(-1).tolist(), []
+        for index, value in enumerate(saved):
+            own = cell_of(place, index)
+            if calculation.inputs and (calculation.is_input(own) or calculation.is_changed(own)):
+                problem = "its inputs have changed, so its saved value no longer holds"
+            elif value is None and calculation.book.block_at(own):
+                problem = "the file has no saved value for it; open and save it in a spreadsheet"
+            else:
+                usable.append((index, value))
+                continue
+            if source == "saved":
+                raise AssertionError(f"{own} cannot be compared with what was saved: {problem}")
+        yield "saved", usable
+
+
+def _to_digits(digits: int, abs_tol: float) -> Same:
+    def same(_: int, actual: Value, expected: Value) -> bool:
+        if type(actual) is float and type(expected) is float:
+            return abs(actual - expected) <= abs_tol or agreeing_digits(actual, expected) >= digits
+        return type(actual) is type(expected) and actual == expected
+
+    return same
+
+
+def agreeing_digits(actual: float, expected: float) -> int:
+    """The most digits at which they are within half a unit of the last."""
+    if actual == expected or not expected:
+        return 17 if actual == expected else 0
+    gap = abs(actual - expected) / 10.0 ** floor(log10(abs(expected)))
+    return max(0, min(17, floor(1 - log10(2 * gap) + 1e-9))) if 0 < gap < 10 else 0
+
+
+def _as_displayed(cell: Cell) -> Same:
+    formats = [code for row in cell.number_formats for code in row]
+
+    def same(index: int, actual: Value, expected: Value) -> bool:
+        if type(actual) is not float or type(expected) not in (float, str):
+            return type(actual) is type(expected) and actual == expected
+        seen, wanted = (formatted(v, formats[index], cell.workbook.date1904) if type(v) is float else str(v) for v in (actual, expected))
+        return seen.strip() == wanted.strip()
+
+    return same
+
+
+def _report(cell: Cell, mismatches: list[_Mismatch], digits: int | str) -> Iterator[str]:
+    by_cell: dict[Place, list[_Mismatch]] = {}
+    for mismatch in mismatches:
+        by_cell.setdefault(mismatch.cell, []).append(mismatch)
+    of_range = f" in {len(by_cell):,} of {cell.place.rect.size:,} cells" * (cell.place.rect.size > 1)
+    yield f"{cell.address} does not match{of_range} ({'as displayed' if digits == 'displayed' else f'to {digits} digits'})"
+    for place, own in list(by_cell.items())[:_SHOWN]:
+        yield f"  {place}  {cell.workbook[str(place)].formula or '(a constant)'}"
+        yield f"    expected    {shown(own[0].expected, 17)}"
+        for _, source, actual, expected in own:
+            both = isinstance(actual, float) and isinstance(expected, float)
+            yield f"    {source:11} {shown(actual, 17)}" + (f"  ({agreeing_digits(actual, expected)} digits agree)" if both else "")  # type: ignore[arg-type]
+        yield from (f"    {line}" for line in _causes(Cells(cell.calculation), own))
+
+
+def _causes(cells: Cells, mismatches: list[_Mismatch]) -> Iterator[str]:
+    place, _, actual, expected = mismatches[0]
+    saved, calculated = cells.book.sheets[place.sheet].saved.read(place.rect).item(), cells.value(place)
+    block = cells.book.block_at(place)
+    if block is None:
+        return
+    if saved is not None and not cells.calculation.is_changed(place) and not _near(saved, calculated, 9):
+        cells.calculation.calculate([block])
+        if not _near(saved, cells.value(place), 9):
+            yield f"Likely cause: a stale saved value. The file has {shown(saved)}, but its formula gives {shown(cells.value(place))}."
+            return
+    if isinstance(actual, float) and isinstance(expected, float) and expected != actual:
+        if not expected and abs(actual) < 1e-9:
+            yield "Likely cause: rounding. No digit of a result can agree with 0; pass abs_tol."
+        elif (agree := agreeing_digits(actual, expected)) >= 2 and (agree >= 9 or float(f"{expected:.{agree}g}") == expected):
+            yield f"Likely cause: rounding. They agree to {agree} digits; pass digits={agree} if that is enough."
+            return
+    for use in uses_at(cells, place):
+        if use.x and use.function not in ("RSQ", "CORREL", "PEARSON") and block.kind == "filled":
+            if _near(cells.evaluated(replaced(use.tree, {id(use.y): use.x, id(use.x): use.y}), place).item(), expected, 3):
+                yield "Likely cause: y and x are swapped. With its ranges the other way round, the formula gives what you expected."
+                return
+    # The pairs may be dropped further up, as when a forecast reads the slope's cell.
+    for source in [place, *(Place(b.sheet, b.rect.first) for b in cells.graph.precedents(block)[:20])]:
+        for use in uses_at(cells, source):
+            if len(lines := pairing(cells, use)) > 1:
+                yield f"Likely cause: pairs are dropped{f' in {source}' * (source != place)}. {lines[0]}"
+                yield from lines[1:]
+                return
+
+
+def _near(one: Value, other: Value, digits: int) -> bool:
+    return agreeing_digits(one, other) >= digits if isinstance(one, float) and isinstance(other, float) else one == other

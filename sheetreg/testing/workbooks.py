@@ -1,0 +1,66 @@
+"""Whole workbooks as assertions: `check` and `audit`."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Literal
+
+from ..audit.auditor import audit_workbook
+from ..audit.settings import Settings
+from ..check import CheckReport, check_workbook
+from ..errors import UnknownName
+from ..files.xlsx import PathLike
+from ..report.audits import finding_lines
+from ..report.checks import check_lines
+from ..values import Dialect
+
+
+def assert_workbook_consistent(
+    path: PathLike,
+    *,
+    allow_unchecked: bool = False,
+    against: Literal["formulas", "libreoffice"] | None = None,
+    dialect: Dialect | None = None,
+) -> None:
+    """Assert that every formula gives the value that was saved for it.
+
+    A formula with no saved value fails. So does one that cannot be calculated, unless `allow_unchecked`.
+    """
+    __tracebackhide__ = True
+    report = check_workbook(path, against, dialect)
+    if failure := inconsistency(report, None, allow_unchecked):
+        raise AssertionError(failure)
+
+
+def inconsistency(report: CheckReport, sheet: str | None, allow_unchecked: bool) -> str | None:
+    """What to say if a workbook, or one of its sheets, does not pass."""
+    if sheet is not None and sheet not in report.sheets:
+        raise UnknownName.among("sheet", sheet, report.sheets, report.path)
+    counts = report if sheet is None else report.sheets[sheet]
+    lines = list(check_lines(report, sheet))
+    if counts.unchecked and not allow_unchecked:
+        return "\n".join([*lines, "  An unchecked cell is not a pass unless the test allows it (allow_unchecked)."])
+    if not report.formulas:
+        return f"{report.path}: it has no formulas, so nothing was checked"
+    return "\n".join(lines) if counts.differ or counts.unsaved or not report.agree else None
+
+
+def assert_no_findings(
+    path: PathLike,
+    *,
+    select: Iterable[str] = (),
+    ignore: Iterable[str] = (),
+    allow_unchecked: bool = False,
+    dialect: Dialect | None = None,
+) -> None:
+    """Assert that the audit finds no error and no warning, other than those accepted in pyproject.toml.
+
+    Whatever the audit could not check fails too, unless `allow_unchecked`.
+    """
+    __tracebackhide__ = True
+    settings = Settings.near(Path(path).parent, Path())
+    ignored = [*([ignore] if isinstance(ignore, str) else ignore), *(() if select else settings.ignore)]
+    report = settings.apply(audit_workbook(path, select or settings.select, ignored, dialect))
+    lines = [line for finding in report.problems for line in finding_lines(finding)]
+    lines += [] if allow_unchecked else [f"Not checked (allow_unchecked lets it pass): {gap}" for gap in report.not_checked]
+    if lines:
+        raise AssertionError("\n  ".join([f"{report.path}:", *lines]))
