@@ -78,9 +78,9 @@ def _suspicions(model: Model) -> list[tuple[Rule, Suspicion]]:
                 kept[key] = rule, suspicion
             if severity != "note":
                 blamed += suspicion.places
-                if regression and not rule.symptom and rule.order < _ORDER_OF_RANGE_RULES:
+                if wrong_data := regression and rule.order < _ORDER_OF_RANGE_RULES:
                     faulty.add(regression)
-                if suspicion.fixes:
+                if wrong_data or suspicion.fixes:
                     moved += model.graph.affected(suspicion.places, {}, 500).items()
     return list(kept.values())
 
@@ -123,8 +123,8 @@ def _add_effect(model: Model, finding: Finding, fixes: Sequence[Fix], regression
     # The most telling are the regression's own results and the end of the chain.
     ends = [change for change in changes if not model.readers(change[0])]
     own = [change for change in changes if regression and change[0] in regression.places]
-    forecasts = [forecast.place for forecast in regression.forecasts] if regression else []
-    ends.sort(key=lambda change: (change[0] in forecasts, abs(change[2] - a) / (abs(change[2]) + abs(a)) if isinstance(a := change[1], float) else 1))
+    direct = [block.place for fix in fixes[:10] for block in model.readers(fix.place)]
+    ends.sort(key=lambda change: (change[0] in direct, abs(change[2] - a) / (abs(change[2]) + abs(a)) if isinstance(a := change[1], float) else 1))
     told = dict.fromkeys([*own[:1], *ends[-1:]] or changes[:1])
     finding.effect = " ".join(f"{cell.seen_from(place.sheet)} goes from {figure(a)} to {figure(b)}." for cell, a, b in told)
 
@@ -143,7 +143,7 @@ def _summary(regression: Regression) -> FoundRegression:
     fit, n = regression.fit, int(regression.kept.sum())
     figures = (fit.slope, fit.intercept, fit.rsq, fit.steyx) if fit else (None,) * 4
     sources = {"by hand": regression.figures, "chart trendline": regression.charts, "pasted ToolPak output": regression.toolpaks}
-    found_in = [*sorted(regression.functions), *(name for name, found in sources.items() if found)]
+    found_in = [*sorted({use.function for use in regression.uses}), *(name for name, found in sources.items() if found)]
     found_in += ["a sliding window, of which this is one"] * regression.slides
     step = n // _POINTS_PLOTTED + 1
     return FoundRegression(

@@ -96,7 +96,7 @@ class Model(Cells):
         """RSQ is the same either way round, so it belongs with the functions that are not."""
         for key, regression in list(self._found.items()):
             mirror = self.fitting(regression.x, regression.y)
-            if regression.functions == {"RSQ"} and mirror and mirror is not regression:
+            if regression.roles == {"RSQ"} and mirror and mirror is not regression:
                 mirror.uses += self._found.pop(key).uses
 
     def _add_charts(self, package: Package) -> None:
@@ -183,7 +183,9 @@ class Model(Cells):
         """The live regression of the same columns, if rows were added since the output was pasted."""
         for y, x in known if not (old.uses or old.charts or old.working) else ():
             if all(a and b.sheet == a.sheet and b.rect.covers(a.rect) and b.rect.top == a.rect.top for a, b in ((old.y.cells, y), (old.x.cells, x))):
-                return self.fitting(series_at(self, y), series_at(self, x))
+                grown = self.fitting(series_at(self, y), series_at(self, x))
+                if grown and (grown.uses or grown.figures):
+                    return grown
         return None
 
     def _likely_source(
@@ -230,7 +232,7 @@ class Model(Cells):
         """The lines with enough scatter round them to judge, each with a cell to report it at."""
         for regression in self.regressions:
             fit, places = regression.fit, regression.places or regression.data
-            curves = regression.functions & {"LOGEST", "GROWTH"}
+            curves = regression.roles & {"LOGEST", "GROWTH"}
             if fit and fit.n > 4 and fit.rsq < 1 - 1e-12 and places and not regression.slides and not curves:
                 yield regression, fit, places[0]
 

@@ -12,13 +12,18 @@ from ..functions.paired import with_gaps
 from ..stats.fit import Fit
 from ..stats.line import Line
 from ..syntax.address import Place
-from ..syntax.tree import Call, Node
+from ..syntax.tree import Call, Constant, Node, walk
 from ..values import Array, Values
 from .cells import cell_of
 
 if TYPE_CHECKING:
     from .by_hand import Working
     from .toolpak import ToolPak
+
+_LINEST_ENTRIES: dict[tuple[object, ...], str] = {
+    **{(1,): "SLOPE", (1, 1): "SLOPE", (2,): "INTERCEPT", (1, 2): "INTERCEPT"},
+    **{(3, 1): "RSQ", (3, 2): "STEYX"},
+}
 
 
 class Series(NamedTuple):
@@ -56,6 +61,15 @@ class Use(NamedTuple):
     @property
     def function(self) -> str:
         return self.call.name.removesuffix(".LINEAR")
+
+    @property
+    def role(self) -> str:
+        """The function, or the one that INDEX makes of LINEST."""
+        for node in walk(self.tree) if self.call.name == "LINEST" else ():
+            if isinstance(node, Call) and node.name == "INDEX" and node.arguments[:1] == (self.call,):
+                position = tuple(index.value for index in node.arguments[1:] if isinstance(index, Constant))
+                return _LINEST_ENTRIES.get(position, "LINEST")
+        return "FORECAST" if self.function == "TREND" else self.function
 
     @property
     def cell(self) -> Place:
@@ -117,8 +131,8 @@ class Regression:
         return self.working.figures if self.working else {}
 
     @property
-    def functions(self) -> set[str]:
-        return {use.function for use in self.uses}
+    def roles(self) -> set[str]:
+        return {use.role for use in self.uses}
 
     @property
     def places(self) -> list[Place]:

@@ -14,6 +14,7 @@ from .cells import Cells, is_text_number
 
 # Rows below "Multiple R", and columns to the right of it.
 _CELLS = {"rsq": (1, 0), "n": (4, 0), "k": (8, 0), "total_ss": (10, 1), "intercept": (13, 0), "slope": (14, 0), "slope_error": (14, 1), "steyx": (3, 0)}
+_ROUNDED = 5e-5  # the data is often kept with fewer digits than it was fitted with
 
 
 class ToolPak(NamedTuple):
@@ -39,7 +40,7 @@ class ToolPak(NamedTuple):
             return False
         line = Line.through(y[kept], x[kept])
         sizes = {"slope": 0.0, "rsq": 0.0, "intercept": abs(line.mean_y)}
-        return all(abs(getattr(line, key) - self.figures[key]) <= 2e-6 * (abs(self.figures[key]) + size) for key, size in sizes.items())
+        return all(abs(getattr(line, key) - self.figures[key]) <= _ROUNDED * (abs(self.figures[key]) + size) for key, size in sizes.items())
 
 
 def toolpaks(cells: Cells) -> Iterator[ToolPak]:
@@ -96,7 +97,7 @@ class Sources:
         return found
 
     def with_spread(self, n: float, squares: float) -> list[Place]:
-        return [place for run in self.runs for place, own in run.spread(int(n)) if abs(own - squares) <= 2e-6 * squares]
+        return [place for run in self.runs for place, own in run.spread(int(n)) if abs(own - squares) <= _ROUNDED * squares]
 
     def headed(self, label: str) -> list[Place]:
         def header(run: Run) -> str:

@@ -17,7 +17,7 @@ def clipped(text: str, length: int = 110) -> str:
 
 def shown(value: Value, digits: int = 15) -> str:
     if isinstance(value, float):
-        return f"{value:.{digits}g}"
+        return repr(value).removesuffix(".0") if digits >= 17 else f"{value:.{digits}g}"
     return clipped(f'"{value}"', 60) if isinstance(value, str) else "blank" if value is None else str(value).upper()
 
 

@@ -136,7 +136,7 @@ def _report(cell: Cell, mismatches: list[_Mismatch], digits: int | str) -> Itera
         yield f"    expected    {shown(own[0].expected, 17)}"
         for _, source, actual, expected in own:
             both = isinstance(actual, float) and isinstance(expected, float)
-            yield f"    {source:11} {shown(actual, 17)}" + (f"  ({agreeing_digits(actual, expected)} digits agree)" if both else "")  # type: ignore[arg-type]
+            yield f"    {source:11} {shown(actual, 17)}" + (f"  (digits that agree: {agreeing_digits(actual, expected)})" if both else "")  # type: ignore[arg-type]
         yield from (f"    {line}" for line in _causes(Cells(cell.calculation), own))
 
 

@@ -1,4 +1,4 @@
-"""A reference lacks its `$`, and slides as the formula is filled.
+"""A reference lacks its $, and slides as the formula is filled.
 
 The first cell is right, so the mistake is easy to miss. Further down, a mean or a coefficient has
 slid onto other cells, or a range has slid off the data.

@@ -51,7 +51,7 @@ def _origin(model: Model, place: Place) -> Place:
 
 
 def _why_no_line(regression: Regression) -> str:
-    if regression.functions & {"LINEST", "TREND", "LOGEST", "GROWTH"}:
+    if {use.function for use in regression.uses} & {"LINEST", "TREND", "LOGEST", "GROWTH"}:
         for series in (regression.y, regression.x):
             if series.values.tags.any() and series.place:
                 cell = cell_of(series.place, int(np.argmax(series.values.tags != NUMBER)))

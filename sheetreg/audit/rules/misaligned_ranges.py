@@ -62,13 +62,14 @@ def _offset(model: Model, regression: Regression, y: Place, x: Place) -> Suspici
         return None  # two tables that start at different rows
     inside = all(first <= span(p.rect, across)[0] and span(p.rect, across)[1] <= last for p, first, last in ((y, y_first, y_last), (x, x_first, x_last)))
     aligned = [other for other in model.same_columns(regression) if other.y.cells and other.x.cells and not _shift(other.y.cells, other.x.cells)]
-    functions = {function for other in aligned for function in other.functions}
-    odd_one_out = bool(functions) and not regression.functions & functions and not {"SLOPE", "INTERCEPT"} <= regression.functions
+    # A line's slope and intercept go together, so one of them alone on other rows is no second model.
+    roles = {role for other in aligned for role in other.roles}
+    odd_one_out = bool(roles) and roles.isdisjoint(regression.roles) and len(regression.roles) == 1 and len(roles & {"SLOPE", "INTERCEPT"}) == 1
     unit = "column" if across else "row"
     message = f"Each y in {y.rect} is paired with the x {abs(shift)} {unit}{'s' * (abs(shift) > 1)} {'before' if shift > 0 else 'after'} it, in {x.rect}."
     steps = np.diff(regression.x.numbers)
     harmless = regression.slides and np.ptp(steps) == 0
-    lagged = any(model.says(use.cell, _LAG) for use in regression.uses) or (shift > 0 and not (odd_one_out and "SLOPE" not in regression.functions - {"SLOPE"} and functions & {"INTERCEPT", "SLOPE"} and not {"SLOPE", "INTERCEPT"} <= functions))
+    lagged = any(model.says(use.cell, _LAG) for use in regression.uses) or (shift > 0 and not odd_one_out)
     if inside and (lagged or harmless or (np.ptp(steps) == 0 and not aligned)):
         return Suspicion(regression.places, f"{message} It reads as deliberate.", regression, severity="note")
     return Suspicion(regression.places, message, regression, with_ranges(regression, *_aligned(model, regression, y, x)))

@@ -16,7 +16,8 @@ import numpy as np
 
 from ...functions.paired import with_gaps
 from ...syntax.address import Place
-from ..cells import is_across, span, with_span
+from ...values import Array
+from ..cells import cell_of, is_across, span, with_span
 from ..edits import with_ranges
 from ..findings import Severity, Suspicion
 from ..inventory import Model
@@ -59,7 +60,7 @@ def _grown(place: Place, before: int, after: int) -> Place:
 def _judged(model: Model, regression: Regression, y: Place, x: Place, before: int, after: int) -> Suspicion | None:
     across, others = is_across(y.rect), [other for other in model.same_columns(regression) if other.y.cells and other.fit]
     longer = [o for o in others if o.y.cells.rect.covers(y.rect) and o.fit.n > regression.fit.n and o.fit.n <= y.rect.size + before + after]  # type: ignore[union-attr]
-    repeats = [other for other in others if other.functions & regression.functions]
+    repeats = [other for other in others if other.roles & regression.roles]
     if any(other not in longer and not other.y.cells.rect.covers(y.rect) and not y.rect.covers(other.y.cells.rect) for other in others) or len(repeats) > 1:  # type: ignore[union-attr]
         return None  # stacked groups, or windows
     severity: Severity = "warning"
@@ -70,6 +71,8 @@ def _judged(model: Model, regression: Regression, y: Place, x: Place, before: in
     whole_y, whole_x = _grown(y, before, after), _grown(x, before, after)
     doubtful = not witness and (before or 2 * after > regression.fit.n + 1 or not _keeps_to_the_line(model, regression, whole_y, whole_x))  # type: ignore[union-attr]
     labelled = "train" in y.sheet.lower() or any(model.says(place, _ON_PURPOSE) for place in regression.places)
+    if not before and _sums_up(model, regression, whole_y, whole_x):
+        return None
     if repeats or doubtful or _is_a_group(model, y, after) or _is_held_out(model, regression, whole_x, after) or labelled:
         severity = "note"
     message = f"The ranges cover {y.rect.size} of the {whole_y.rect.size} {'columns' if across else 'rows'} of data in {whole_y.rect}"
@@ -85,6 +88,16 @@ def _keeps_to_the_line(model: Model, regression: Regression, y: Place, x: Place)
     leverage = 1 / fit.n + (more_x - fit.mean_x) ** 2 / fit.sxx
     misses = np.abs(more_y - fit.intercept - fit.slope * more_x) / (max(fit.steyx, 1e-9 * fit.sd_y) * np.sqrt(1 + leverage))
     return fit.n > 3 and bool(np.median(misses) < 3 + 30 / (fit.n - 2) ** 1.5)
+
+
+def _sums_up(model: Model, regression: Regression, y: Place, x: Place) -> bool:
+    """Whether the next row is the others' totals or means, typed in and unlabelled."""
+
+    def sums_up(place: Place, numbers: Array) -> bool:
+        value = model.number(cell_of(place, regression.y.values.size))
+        return any(abs(value - figure) <= 0.01 * numbers.std() for figure in (numbers.sum(), numbers.mean()))
+
+    return regression.fit is not None and sums_up(y, regression.fit.y) and sums_up(x, regression.fit.x)
 
 
 def _is_a_group(model: Model, y: Place, after: int) -> bool:

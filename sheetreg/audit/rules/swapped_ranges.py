@@ -18,9 +18,10 @@ import numpy as np
 
 from ...syntax.address import Place
 from ...syntax.tree import Call
+from ...values import Array
 from ..cells import is_across, span
 from ..edits import fixes_of_uses, replaced
-from ..findings import Fix, Suspicion
+from ..findings import Fix, Severity, Suspicion
 from ..inventory import Model
 from ..places import listed
 from ..regression import Regression, Series, Use
@@ -37,12 +38,12 @@ _INVERSE = r"invers|swapp|revers|umkehr|x on y"
 def find(model: Model) -> Iterator[Suspicion]:
     for regression in model.regressions:
         yield from _arguments_out_of_order(model, regression)
-        uses = [use for use in regression.uses if use.function not in ("RSQ", "CORREL", "PEARSON") and use.x is not None]
+        uses = [use for use in regression.uses if use.role not in ("RSQ", "CORREL", "PEARSON") and use.x is not None]
         if uses and regression.fit and (verdict := _verdict(model, regression, uses)):
-            message, certain, cause = verdict
+            message, severity, cause = verdict
             changes = {id(a): b for use in uses if use.x for a, b in ((use.y, use.x), (use.x, use.y))}
-            fixes = fixes_of_uses(regression, changes, uses) if certain else []
-            yield Suspicion([use.place for use in uses], message, regression, fixes, None if certain else "note", cause)
+            fixes = fixes_of_uses(regression, changes, uses) if severity != "note" else []
+            yield Suspicion([use.place for use in uses], message, regression, fixes, severity, cause)
 
 
 def _arguments_out_of_order(model: Model, regression: Regression) -> Iterator[Suspicion]:
@@ -59,39 +60,40 @@ def _arguments_out_of_order(model: Model, regression: Regression) -> Iterator[Su
                 yield Suspicion([use.place], "FORECAST takes the new x first, then y, then x.", regression, [Fix(use.place, tree, use.block)])
 
 
-def _verdict(model: Model, regression: Regression, uses: list[Use]) -> tuple[str, bool, object] | None:
-    """What to say, whether it is surely a mistake, and the cause that it shares with others."""
+def _verdict(model: Model, regression: Regression, uses: list[Use]) -> tuple[str, Severity, object] | None:
+    """What to say, how sure it is, and the cause that it shares with others."""
     y, x, mirror = regression.y, regression.x, model.fitting(regression.x, regression.y)
     mirror = None if mirror is regression else mirror
-    fits_x, fits_y = (_takes(regression, series) for series in (x, y))
     ours, theirs = _votes(model, regression, y, x), _votes(model, mirror, x, y)
     home = uses[0].place.sheet
     witnesses = [place for place in mirror.places if place not in regression.places] if mirror else []
     against = listed(witnesses, home) if witnesses else "the chart"
     other_way = f"y and x are the other way round from {against}."
-    on_purpose = f"This fits {regression.y_name} to {regression.x_name}, the other way round from {against}. It reads as deliberate."
-    functions = {use.function for use in uses}
+    charted = _is_charted(model, y, x)
 
-    if fits_y and fits_x is False and (theirs or _x_comes_second(y, x)) and not _is_charted(model, y, x):
+    alone = _x_comes_second(y, x) and (len(regression.roles) < 3 or _distance(regression, regression.y.numbers[regression.kept]) < 0.5)
+    if _forecasts_at_y(regression) and (theirs or alone) and not charted:
         reason = f"The forecast is at a value of {regression.y_name}, which it takes as y, and far from any {regression.x_name}."
-        return other_way if theirs else reason, True, None
-    deliberate = (fits_x and (not fits_y or functions <= {"FORECAST", "TREND"} and not _shares_input(regression, mirror))) or any(model.says(u.cell, _INVERSE) for u in uses)
-    if named := _by_headers(model, regression, uses[0]):
-        if not (mirror and functions <= mirror.functions) and not (deliberate and theirs):
-            return named, True, (home, named)
-    if theirs > ours or (theirs == ours and mirror and mirror.uses and _x_comes_second(y, x) and not _by_headers(model, mirror, mirror.uses[0])):
-        if mirror and _takes(mirror, mirror.y) and _takes(mirror, mirror.x) is False:
-            return None
-        both_ways = mirror is not None and functions <= mirror.functions
-        return (on_purpose, False, None) if deliberate or both_ways else (other_way, True, None)
-    return None
+        return other_way if theirs else reason, "error", None
+    both_ways = mirror is not None and {use.role for use in uses} <= mirror.roles
+    deliberate = _is_inverse(regression, mirror) or any(model.says(use.cell, _INVERSE) for use in uses)
+    if (named := _by_headers(model, regression, uses[0])) and not both_ways and not (deliberate and theirs):
+        return named, "error", (home, named)
+    if mirror and mirror.uses and (_forecasts_at_y(mirror) or _by_headers(model, mirror, mirror.uses[0])):
+        return None  # it is the others that are swapped
+    only_the_chart = theirs > 0 and not witnesses and not charted
+    if not (theirs > ours or only_the_chart or (theirs == ours and witnesses and _x_comes_second(y, x))):
+        return None
+    if deliberate or (both_ways and not _shares_input(regression, mirror)):
+        return f"This fits {regression.y_name} to {regression.x_name}, the other way round from {against}. It reads as deliberate.", "note", None
+    return other_way, "warning" if only_the_chart else "error", None
 
 
 def _votes(model: Model, regression: Regression | None, y: Series, x: Series) -> float:
     """How much speaks for this y on this x. RSQ is the same either way, so it counts for little."""
     votes = 2.5 * _is_charted(model, y, x)
     if regression:
-        votes += len(regression.functions - {"RSQ", "CORREL", "PEARSON"}) + 2 * bool(regression.toolpaks) + 1.5 * ("slope" in regression.figures)
+        votes += len(regression.roles - {"RSQ", "CORREL", "PEARSON"}) + 2 * bool(regression.toolpaks) + 1.5 * ("slope" in regression.figures)
         votes += 0.25 * any(use.function == "RSQ" and model.place_of(use.y, use.cell) == y.cells for use in regression.uses)
     return votes
 
@@ -103,16 +105,28 @@ def _is_charted(model: Model, y: Series, x: Series) -> bool:
     return any(chart.kind == "scatter" and same(up, y) and same(along, x) for chart, up, along in model.plotted)
 
 
-def _takes(regression: Regression, series: Series) -> bool | None:
-    """Whether the regression's forecasts are at values that a series could take. None without forecasts."""
+def _distance(regression: Regression, numbers: Array) -> float:
+    """How far the regression's forecasts are from the middle of a series, in half its range. NaN without any."""
     own = [f.at for f in regression.forecasts if not np.array_equal(f.at, regression.x.numbers, equal_nan=True)]
     at = np.concatenate([np.empty(0), *own])
     if not (at := at[~np.isnan(at)]).size:
-        return None
-    low, high = np.nanmin(series.numbers), np.nanmax(series.numbers)
-    slack = 0.5 * (high - low) if series is regression.x else 0.25 * (high - low)
-    floor = max(low - slack, low / 4) if low > 0 else low - slack
-    return bool(np.mean((at >= floor) & (at <= high + slack)) >= 0.5)
+        return np.nan
+    return float(np.median(np.abs(at - (numbers.max() + numbers.min()) / 2)) / (np.ptp(numbers) / 2))
+
+
+def _forecasts_at_y(regression: Regression) -> bool:
+    """Whether it forecasts at values that y takes and x is nowhere near."""
+    fit = regression.fit
+    return bool(fit and _distance(regression, fit.y) <= 1.5 and _distance(regression, fit.x) > 1.5)
+
+
+def _is_inverse(regression: Regression, mirror: Regression | None) -> bool:
+    """Whether it forecasts at values of its own x, as a calibration that is read backwards does."""
+    fit = regression.fit
+    assert fit
+    from_x, from_y = (_distance(regression, numbers) for numbers in (fit.x, fit.y))
+    own_input = bool(mirror and mirror.forecasts)
+    return (from_x < from_y or (own_input and from_x <= 1.5)) and not _shares_input(regression, mirror)
 
 
 def _shares_input(regression: Regression, mirror: Regression | None) -> bool:
@@ -138,7 +152,7 @@ def _by_headers(model: Model, regression: Regression, use: Use) -> str | None:
     if has(_NAMED_X, y_header) and has(_NAMED_Y, x_header):
         return f"The column headed {y_header!r} is taken as y, and {x_header!r} as x."
     if has(_CALENDAR, y_header) and not has(_CALENDAR, x_header) and np.ptp(np.diff(fit.y)) <= 0.15 * abs(np.diff(fit.y).mean()):
-        if _takes(regression, regression.x) is not True:
+        if not _distance(regression, fit.x) <= 2:
             return f"The calendar ({y_header}) is taken as y. A trend has time as x."
     returns = all(values.min() < 0 < values.max() and abs(values.mean()) < values.std() for values in (fit.y, fit.x))
     market = next((name for name in _names(model, y) if has(_MARKET, name)), None)
