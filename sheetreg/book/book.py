@@ -74,6 +74,11 @@ class Sheet:
                 return self.blocks[index] if index >= 0 else None
         return None
 
+    def blocks_at(self, panel: Rect, cells: Array) -> list[Block]:
+        """The blocks of the marked cells of a panel."""
+        indices = dict(self._owners)[panel][cells] if cells.any() else cells[:0]
+        return [self.blocks[index] for index in set(indices.ravel().tolist()) if index >= 0]
+
     def blocks_in(self, rect: Rect) -> list[Block]:
         if rect.top == rect.bottom and rect.left == rect.right:
             return [block] if (block := self.block_at(rect.top, rect.left)) else []

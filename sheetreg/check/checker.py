@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..book import UNSAVED, Block, Grid
+from ..book import UNSAVED, Block, Grid, Sheet
 from ..book.blocks import rectangles_in
 from ..engine.calculation import Calculation
 from ..syntax.address import Place, Rect
@@ -51,8 +51,11 @@ class _Checker:
         report = self._report
         for sheet in self._book.sheets.values():
             counts = report.sheets[sheet.name] = Counts()
+            counts.agree = sum(block.rect.size for block in sheet.blocks)
+            doubtful = self._doubtful(sheet)
             for block in sheet.blocks:
-                self._compare(block, counts)
+                if doubtful is None or block in doubtful or block in self._calculation.unchecked:
+                    self._compare(block, counts)
         self._trace()
         if self._opinion:
             for block, cells in self._others.items():
@@ -62,9 +65,23 @@ class _Checker:
         report.cells.sort(key=lambda cells: (cells.status != "differ", not cells.root, -cells.moves))
         return report
 
+    def _doubtful(self, sheet: Sheet) -> set[Block] | None:
+        """The blocks in which anything differs, found for the whole sheet at once. None if that cannot be done."""
+        grid = self._grid(sheet.name) if sheet.blocks and not self._opinion else None
+        if grid is None or [panel.rect for panel in grid.panels] != [panel.rect for panel in sheet.saved.panels]:
+            return None
+        found: set[Block] = set()
+        for (rect, num, tag), (_, new_num, new_tag) in zip(sheet.saved.panels, grid.panels):
+            changed = (num != new_num) | (tag != new_tag)
+            # Transposed, since a tall panel is stored by columns.
+            old, new = ((n.T[changed.T], t.T[changed.T]) for n, t in ((num, tag), (new_num, new_tag)))
+            changed.T[changed.T.copy()] = ~agreeing(sheet.saved.values_of(*old), grid.values_of(*new), self._tolerance)
+            found.update(sheet.blocks_at(rect, changed))
+        return found
+
     def _compare(self, block: Block, counts: Counts) -> None:
-        counts.agree += block.rect.size
-        saved, calculated = self._book.sheets[block.sheet].saved.read(block.rect), self._grid(block.sheet).read(block.rect)
+        saved_grid, grid = self._book.sheets[block.sheet].saved, self._grid(block.sheet)
+        saved, calculated = saved_grid.read(block.rect), grid.read(block.rect)
         suspect = ~agreeing(saved, calculated, self._tolerance, _CONVERGED * (block in self._iterated))
         skipped = self._note_unchecked(block)
         if skipped is None and not np.count_nonzero(suspect):
@@ -75,11 +92,8 @@ class _Checker:
         counts.unsaved += (missing := int(unsaved.sum()))
         counts.agree -= missing
         if (suspect := suspect & ~unsaved).any():
-            rows, columns = np.nonzero(suspect)
-            top, left = block.rect[:2]
-            rect = Rect(top + int(rows[0]), left + int(columns.min()), top + int(rows[-1]), left + int(columns.max()))
-            within, explained = rect.within(block.rect), np.zeros_like(suspect)
-            explained[within] = explained_by_rounding(self._replay, block, rect, saved[within], suspect[within])
+            explained = np.zeros(suspect.shape, bool)
+            explained[suspect] = explained_by_rounding(self._replay, block, np.flatnonzero(suspect), saved[suspect])
             for kept, cells in ((self._roots, suspect & ~explained), (self._others, suspect & explained)):
                 if cells.any():
                     kept[block] = cells

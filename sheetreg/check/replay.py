@@ -5,6 +5,7 @@ in its inputs, it shows how far rounding alone can move the result.
 """
 
 from collections.abc import Callable
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -23,7 +24,7 @@ from ..values.coerce import to_numbers
 
 # How far Excel's own iterations and approximations stray, from its documentation and its saved values.
 _OWN_PRECISION = {
-    **dict.fromkeys(["IRR", "XIRR", "RATE", "YIELD"], 1e-7),
+    **dict.fromkeys(["IRR", "XIRR"], 1e-7),
     **{name: 1e-11 for name, function in FUNCTIONS.items() if function.family == "distributions"},
 }
 _FITS = {"LINEST": 2, "LOGEST": 2, "TREND": 3, "GROWTH": 3, "MINVERSE": 1, "MDETERM": 1}
@@ -50,7 +51,10 @@ class Replay:
         self._calculation = calculation
         self._grids: dict[str, Grid] = {}
         self._noise = 0.0
-        self._random = np.random.default_rng(0)
+
+    @cached_property
+    def _random(self) -> "np.random.Generator":
+        return np.random.default_rng(0)
 
     def grid(self, sheet: str) -> Grid:
         if sheet not in self._grids:
@@ -67,26 +71,24 @@ class Replay:
         block = self.book.block_at(place)
         return block.rect if block and block.kind != "filled" else None
 
-    def values(self, block: Block, rect: Rect, noise: float | None = None) -> Values:
-        """Some cells of a block. With `noise`, even of 0, by the spreadsheet's own way of rounding."""
-        if noise is not None or self._noise:
+    def values(self, block: Block, members: Array, noise: float = 0.0, by_recipe: bool = False) -> Values:
+        """Some cells of a block, counted row by row. `by_recipe` rounds regressions as Excel does."""
+        if noise or self._noise:
             self.ranges = {}
-        self._noise, self.functions = noise or 0.0, FUNCTIONS if noise is None else FUNCTIONS | self._spreadsheets_own()
-        whole = rect if block.kind == "filled" else block.rect
-        values = evaluate(self, block.formula.parsed, Place(block.sheet, whole), block.kind != "filled").values
-        return fitted_to(values, whole)[rect.within(whole)]
+        self._noise, self.functions = noise, self._shaken_functions if noise else _RECIPES if by_recipe else FUNCTIONS
+        if block.kind != "filled":
+            return fitted_to(evaluate(self, block.formula.parsed, block.place, True).values, block.rect).reshape(-1)[members]
+        return evaluate(self, block.formula.parsed, block.place, members=members).values.reshape(-1).broadcast(members.shape)
 
     def _shaken(self, num: Array, size: float = 0.0) -> Array:
-        steps = self._random.uniform(0.5, 1, num.shape) * self._random.choice([-1, 1], num.shape)
+        steps = self._random.uniform(-0.5, 0.5, num.shape)
+        steps += np.copysign(0.5, steps)
         return np.asarray(num * (1 + max(size, self._noise) * steps))
 
-    def _spreadsheets_own(self) -> dict[str, Function]:
-        calls: dict[str, Any] = {name.removeprefix("_xlfn."): _by_recipe(name, kind) for name, kind in STATISTICS.items()}
-        calls |= {name: _by_recipe(name, "intercept") for name in ("FORECAST", "FORECAST.LINEAR")}
-        if self._noise:
-            calls |= {name: self._with_shaken_data(name, count) for name, count in _FITS.items()}
-            calls |= {name: self._with_shaken_result(name, size) for name, size in _OWN_PRECISION.items()}
-        return {name: FUNCTIONS[name]._replace(call=call) for name, call in calls.items() if name in FUNCTIONS}
+    @cached_property
+    def _shaken_functions(self) -> dict[str, Function]:
+        calls = {name: self._with_shaken_data(name, count) for name, count in _FITS.items()}
+        return _with_calls(calls | {name: self._with_shaken_result(name, size) for name, size in _OWN_PRECISION.items()})
 
     def _shaken_values(self, values: Values, size: float = 0.0) -> Values:
         return Values(np.where(values.tags == NUMBER, self._shaken(values.num, size), values.num), values.tag, values.text)
@@ -105,8 +107,8 @@ class Replay:
         return call
 
     def _with_shaken_result(self, name: str, size: float) -> Any:
-        scale = self._noise / noise_of(self.book.saved_digits)
-        return lambda context, nodes: self._shaken_values(context.lift(FUNCTIONS[name].call(context, nodes)), size * scale)
+        scale = size / noise_of(self.book.saved_digits)
+        return lambda context, nodes: self._shaken_values(context.lift(FUNCTIONS[name].call(context, nodes)), scale * self._noise)
 
 
 def noise_of(digits: int) -> float:
@@ -116,7 +118,7 @@ def noise_of(digits: int) -> float:
 
 def _by_recipe(name: str, statistic: str) -> Any:
     def call(context: Context, nodes: tuple[Node, ...]) -> Values:
-        exact = context.lift(FUNCTIONS[name.removeprefix("_xlfn.")].call(context, nodes))
+        exact = context.lift(FUNCTIONS[name].call(context, nodes))
         y, x = (context.read(context.operand(node, array=True)) for node in nodes[-2:])
         y, x = y.reshape(len(y.num), -1), x.reshape(len(x.num), -1)
         if y.shape[1] != x.shape[1] or y.errors is not None or x.errors is not None or exact.shape[1:] != (1, 1):
@@ -126,3 +128,11 @@ def _by_recipe(name: str, statistic: str) -> Any:
         return Values.where((rounded.tags == NUMBER) | (exact.tags == NUMBER), rounded, exact)
 
     return call
+
+
+def _with_calls(calls: dict[str, Any]) -> dict[str, Function]:
+    return FUNCTIONS | {name: FUNCTIONS[name]._replace(call=call) for name, call in calls.items()}
+
+
+_PAIRED = {name.removeprefix("_xlfn."): kind for name, kind in STATISTICS.items()} | {"FORECAST": "intercept", "FORECAST.LINEAR": "intercept"}
+_RECIPES = _with_calls({name: _by_recipe(name, statistic) for name, statistic in _PAIRED.items()})

@@ -17,30 +17,29 @@ def tolerance_of(digits: int) -> float:
     return max(1e-12, 2 * noise_of(digits))
 
 
-def explained_by_rounding(replay: Replay, block: Block, rect: Rect, saved: Values, suspect: Array) -> Array:
-    """Which of the suspect cells have a saved value that follows from the saved values that they read."""
-    relative, noise = tolerance_of(replay.book.saved_digits), noise_of(replay.book.saved_digits)
-    exact = replay.values(block, rect)
+def explained_by_rounding(replay: Replay, block: Block, members: Array, saved: Values) -> Array:
+    """Which of some cells have a saved value that follows from the saved values that they read."""
+    relative = tolerance_of(replay.book.saved_digits)
+    exact = replay.values(block, members)
     explained = agreeing(saved, exact, relative)
-    if (suspect & ~explained).any():
-        explained |= agreeing(saved, replay.values(block, rect, 0.0), relative)
-    if not (suspect & ~explained).any():
-        return explained
+    if (left := np.flatnonzero(~explained)).size:
+        explained[left] = _within_noise(replay, block, members[left], saved[left], exact[left])
+    if (left := np.flatnonzero(~explained)).size:
+        explained[left] = agreeing(saved[left], replay.values(block, members[left], by_recipe=True), relative)
+    return explained
 
-    quiet = [replay.values(block, rect, noise) for _ in range(_TRIALS)]
-    loud = [replay.values(block, rect, noise * _LOUDER) for _ in range(_TRIALS // 2)]
-    for trial in quiet:
-        explained |= agreeing(saved, trial, relative)
+
+def _within_noise(replay: Replay, block: Block, members: Array, saved: Values, exact: Values) -> Array:
+    relative, noise = tolerance_of(replay.book.saved_digits), noise_of(replay.book.saved_digits)
+    quiet = [replay.values(block, members, noise) for _ in range(_TRIALS)]
+    loud = [replay.values(block, members, noise * _LOUDER) for _ in range(_TRIALS // 2)]
     quiet_spread, loud_spread = (
         np.max([np.where(trial.tags == NUMBER, np.abs(trial.num - exact.num), 0.0) for trial in trials], 0)
         for trials in (quiet, loud)
     )
-    # Cancellation grows with the noise. A jump, as when an IF flips, does not, and excuses nothing.
+    # Cancellation grows with the noise. A jump, as when an IF flips, does not, and excuses only its own two values.
     smooth = loud_spread > 30 * quiet_spread
-    allowance = np.where(smooth, 8 * np.maximum(quiet_spread, np.minimum(loud_spread / _LOUDER, _cap(quiet_spread, exact))), 0.0)
-    return np.asarray(explained | agreeing(saved, exact, relative, allowance))
-
-
-def _cap(quiet_spread: Array, exact: Values) -> Array:
-    """Quiet noise may vanish in rounding while loud noise does not, but loud noise may also make a jump."""
-    return np.where(quiet_spread > 0, 8 * quiet_spread, np.where(exact.num == 0, 1e-9, 1e-9 * np.abs(exact.num)))
+    # Quiet noise may be lost in rounding, so loud noise is scaled down too, as far as that cannot be a jump.
+    scaled_down = np.minimum(loud_spread / _LOUDER, np.where(quiet_spread > 0, 8 * quiet_spread, 1e-10 * np.abs(exact.num)))
+    explained = agreeing(saved, exact, relative, 8 * smooth * np.maximum(quiet_spread, scaled_down))
+    return np.asarray(np.logical_or.reduce([explained, *(agreeing(saved, trial, relative) for trial in quiet)]))

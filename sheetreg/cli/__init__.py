@@ -1,5 +1,6 @@
 """The command line. Each command imports what it needs as it runs, so that --help is quick."""
 
+import gc
 import os
 import sys
 from typing import Any
@@ -44,6 +45,11 @@ def cli() -> None:
 def main() -> None:
     # Starting a pool of BLAS threads takes longer than most jobs, and our products are too small to share.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # A run makes many small objects and few cycles, so the collector need seldom look.
+    gc.set_threshold(200_000, 20, 100)
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
-    cli(prog_name="sheetreg")
+    try:
+        cli(prog_name="sheetreg")
+    finally:
+        gc.freeze()  # which spares a last collection at exit

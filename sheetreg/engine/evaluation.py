@@ -7,7 +7,7 @@ import numpy as np
 from ..errors import FormulaSyntaxError
 from ..functions.context import Diverges, Mode, Unsupported, padded
 from ..syntax.address import MAX_COLUMN, MAX_ROW, Place, Rect
-from ..syntax.tree import Node
+from ..syntax.tree import Node, Reference
 from ..values import Array, CellError, Values
 from ..values.coerce import blanks_as_zero
 from .reading import Cells, ReadFurther, Reason, Run
@@ -22,22 +22,32 @@ class Outcome(NamedTuple):
 
 
 def evaluate(
-    cells: Cells, tree: Node | FormulaSyntaxError, place: Place, array: bool = False, part: Node | None = None
+    cells: Cells, tree: Node | FormulaSyntaxError, place: Place, array: bool = False, part: Node | None = None, members: Array | None = None
 ) -> Outcome:
     """The formula filled over a place or, with `array`, entered once in its first cell.
 
-    With `part`, the value of that part of the formula, in which blanks stay blank.
+    With `part`, the value of that part of the formula, in which blanks stay blank. With `members`, only
+    those cells of a filled formula, counted row by row, as one column.
     """
     if isinstance(tree, FormulaSyntaxError):
         return _refusal(f"the formula cannot be read: {tree}")
     least = place.rect.height + 1, place.rect.width + 1
+
+    def attempt(edges: tuple[int, int]) -> tuple[Values, Run]:
+        while True:
+            run = Run(cells, edges)
+            try:
+                return _values(run, tree, place, array, part or tree, members), run
+            except ReadFurther:
+                edges = run.edges[0], run.edges[1]
+
     try:
-        values, run = _attempt(cells, tree, place, array, part, least if array else (0, 0))
+        values, run = attempt(least if array else (0, 0))
         if run.counts_blanks and any(run.cut):
             # If one more blank row changes nothing, neither will a million.
             more = min(run.edges[0] + 1, MAX_ROW), min(run.edges[1] + 1, MAX_COLUMN)
-            if values.tolist() != _attempt(cells, tree, place, array, part, more)[0].tolist():
-                values, run = _attempt(cells, tree, place, array, part, (MAX_ROW, MAX_COLUMN))
+            if values.tolist() != attempt(more)[0].tolist():
+                values, run = attempt((MAX_ROW, MAX_COLUMN))
     except RecursionError:
         return _refusal("the formula and the names in it are nested too deeply")
     except Unsupported as refusal:
@@ -56,25 +66,15 @@ def _refusal(cause: str) -> Outcome:
     return Outcome(Values.of(CellError.NA)[0], [(None, Reason(cause))], [])
 
 
-def _attempt(
-    cells: Cells, tree: Node, place: Place, array: bool, part: Node | None, least: tuple[int, int]
-) -> tuple[Values, Run]:
-    while True:
-        run = Run(cells, least)
-        try:
-            return _values(run, tree, place, array, part or tree), run
-        except ReadFurther:
-            least = run.edges[0], run.edges[1]
-
-
-def _values(run: Run, tree: Node, place: Place, array: bool, node: Node) -> Values:
-    rect: Rect = place.rect
+def _values(run: Run, tree: Node, place: Place, array: bool, node: Node, members: Array | None) -> Values:
+    rect = place.rect
     if array:
         return Scope(run, place.sheet, rect.first, Mode.ARRAY, tree).values(node)[0]
     scope = Scope(run, place.sheet, rect, Mode.INTERSECT, tree)
+    scope = scope if members is None else scope.select(members)
     try:
-        values = scope.first_values(scope.branch(node))
+        values = scope.values(node) if type(node) is Reference and node.form == "cell" else scope.first_values(scope.branch(node))
     except Diverges:
-        singles = (scope.select(np.array([cell])) for cell in range(rect.size))
+        singles = (scope.select(np.array([cell])) for cell in range(scope.size))
         values = Values.join(single.first_values(single.branch(node)) for single in singles)
-    return values[0] if values.size == 1 else values.reshape(rect.height, rect.width)
+    return values[0] if values.size == 1 else values.reshape(-1, rect.width if members is None else 1)

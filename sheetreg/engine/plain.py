@@ -11,13 +11,14 @@ import numpy as np
 
 from ..book import PENDING, UNSAVED, Block
 from ..functions.operators import ARITHMETIC, CLOSE, COMPARISONS, NEGLIGIBLE
+from ..syntax.address import Rect
 from ..syntax.tree import Binary, Brackets, Call, Node, Reference, Unary
 from ..values import BLANK, ERROR, LOGICAL, Array
 from .evaluation import evaluate
 from .reading import Cells, Pending
 
-Step: TypeAlias = Callable[[tuple[int, int]], Any]
-"""From a cell's position in its block to its value."""
+Step: TypeAlias = Callable[[Any], Any]
+"""From a cell's position in its block, as `position_in` gives it, to its value."""
 
 
 class NotPlain(Exception):
@@ -30,6 +31,22 @@ class Failed(Exception):
 
 class Waiting(Exception):
     """The cell with this sheet, row and column comes first."""
+
+
+def position_in(rect: Rect, down: int, across: int) -> Any:
+    """One number in a single row or column, since that is much the quicker index."""
+    return down + across if 1 in (rect.height, rect.width) else (down, across)
+
+
+def cell_at(rect: Rect, position: Any) -> Rect:
+    return rect.first.shifted(*position if isinstance(position, tuple) else divmod(position, rect.width))
+
+
+def indexable(array: Array, rect: Rect) -> Any:
+    """A view that Python indexes by position without going through numpy."""
+    shape = rect.height, rect.width
+    whole = array if array.shape == shape else np.broadcast_to(array, shape)
+    return (whole[0] if rect.height == 1 else whole[:, 0] if rect.width == 1 else whole).data
 
 
 def compile_plain(cells: Cells, block: Block) -> Step | None:
@@ -89,18 +106,15 @@ class _Compiler:
         sheet, swept = self._cells.book.sheet_name(node.sheet or self._block.sheet), node.swept(self._block.rect)
         if sheet is None or node.last_sheet or swept.size > self._block.rect.size:
             raise NotPlain
-        top, left = self._block.rect[:2]
         num, tag = self._cells.grid(sheet).raw(swept)
-        return self._leaf(num, tag, tolerated, lambda at: Waiting(sheet, *node.at(top + at[0], left + at[1])[:2]))
+        return self._leaf(num, tag, tolerated, lambda at: Waiting(sheet, *node.at(*cell_at(self._block.rect, at)[:2])[:2]))
 
     def _leaf(self, num: Array, tag: Array, tolerated: tuple[int, ...], waiting: Step | None) -> Step:
-        shape = self._block.rect.height, self._block.rect.width
-        numbers: Any = np.broadcast_to(num, shape).data
-        tags: Any = np.broadcast_to(tag, shape).data
+        numbers, tags = indexable(num, self._block.rect), indexable(tag, self._block.rect)
         if not tag.any():
             return numbers.__getitem__  # type: ignore[no-any-return]
 
-        def read(at: tuple[int, int]) -> Any:
+        def read(at: Any) -> Any:
             if (kind := tags[at]) and kind not in tolerated:
                 raise waiting(at) if waiting and kind == PENDING else Failed(kind) if ERROR <= kind < UNSAVED else NotPlain
             return numbers[at]
@@ -121,11 +135,11 @@ def _finite(number: float) -> float:
 def _arithmetic(symbol: str, left: Step, right: Step, last: bool) -> Step:
     operate = ARITHMETIC[symbol]
 
-    def snapped(at: tuple[int, int]) -> float:
+    def snapped(at: Any) -> float:
         result: float = operate(first := left(at), right(at))
         return 0.0 if abs(result) < abs(first) * NEGLIGIBLE else result
 
-    def power(at: tuple[int, int]) -> float:
+    def power(at: Any) -> float:
         if (base := _finite(left(at))) <= 0:
             raise NotPlain
         return base * base if (exponent := _finite(right(at))) == 2 else float(operate(base, exponent))
@@ -136,7 +150,7 @@ def _arithmetic(symbol: str, left: Step, right: Step, last: bool) -> Step:
 
 
 def _comparison(compare: Callable[[float, float], bool], left: Step, right: Step) -> Step:
-    def step(at: tuple[int, int]) -> bool:
+    def step(at: Any) -> bool:
         a, b = _finite(left(at)), _finite(right(at))
         if a != b and abs(a - b) < abs(a) * CLOSE:
             raise NotPlain
@@ -146,7 +160,7 @@ def _comparison(compare: Callable[[float, float], bool], left: Step, right: Step
 
 
 def _caught(tried: Step, fallback: Step) -> Step:
-    def step(at: tuple[int, int]) -> Any:
+    def step(at: Any) -> Any:
         try:
             return _finite(tried(at))
         except Failed:

@@ -9,14 +9,14 @@ import numpy as np
 from ..book import PENDING, Block
 from ..syntax.address import Place, Rect
 from .graph import components
-from .plain import Failed, NotPlain, Waiting, compile_plain
+from .plain import Failed, NotPlain, Waiting, cell_at, compile_plain, indexable, position_in
 from .reading import Pending, Reason
 
 if TYPE_CHECKING:
     from .calculation import Calculation
 
-Cell: TypeAlias = tuple[Block, tuple[int, int]]
-"""A block and a position in it, from 0. An array formula is one cell."""
+Cell: TypeAlias = tuple[Block, Any]
+"""A block and a position in it. An array formula is one cell."""
 
 _CELLS_NAMED = 8
 
@@ -34,7 +34,7 @@ class Sweep:
         self._plain: dict[Block, Any] = {}
         for block in blocks:
             step = compile_plain(calculation, block) if plain and all(b.kind != "spill" for b in blocks) else None
-            self._plain[block] = step and (step, *(a.data for a in calculation.grid(block.sheet).views(block.rect)))
+            self._plain[block] = step and (step, *(indexable(a, block.rect) for a in calculation.grid(block.sheet).views(block.rect)))
 
     def run(self) -> None:
         """Raises Pending if it turns out to need a block that is not one of its own."""
@@ -56,13 +56,16 @@ class Sweep:
         """Row by row, or column by column for blocks that run across. A wrong guess only costs time."""
         rects = [block.origins for block in self._blocks]
         if len(rects) == 1:
-            return zip(repeat(self._blocks[0]), product(range(rects[0].height), range(rects[0].width)))
+            height, width = rects[0].height, rects[0].width
+            return zip(repeat(self._blocks[0]), range(height * width) if 1 in (height, width) else product(range(height), range(width)))
         owners = np.repeat(np.arange(len(rects)), [rect.size for rect in rects])
         down, across = np.concatenate([np.divmod(np.arange(rect.size), rect.width) for rect in rects], 1)
         tops, lefts = np.array(rects)[owners, :2].T
         tall = sum(rect.height - rect.width for rect in rects) >= 0
         order = np.lexsort((across + lefts, down + tops)[:: 1 if tall else -1])
-        return zip(map(self._blocks.__getitem__, owners[order].tolist()), zip(down[order].tolist(), across[order].tolist()))
+        flat = [1 in (rect.height, rect.width) for rect in rects]
+        cells = zip(owners[order].tolist(), down[order].tolist(), across[order].tolist())
+        return ((self._blocks[owner], row + column if flat[owner] else (row, column)) for owner, row, column in cells)
 
     def _settle(self, first: Cell) -> None:
         """Calculate a cell, after those that it turns out to need."""
@@ -111,7 +114,7 @@ class Sweep:
     def _cell_at(self, sheet: str, row: int, column: int) -> Cell:
         block = self._book.sheets[sheet].block_at(row, column)
         assert block
-        return block, (row - block.rect.top, column - block.rect.left) if block.kind == "filled" else (0, 0)
+        return block, position_in(block.rect, row - block.rect.top, column - block.rect.left) if block.kind == "filled" else 0
 
     def _is_pending(self, cell: Cell) -> bool:
         if compiled := self._plain[cell[0]]:
@@ -138,5 +141,5 @@ class Sweep:
 
 
 def _rect_of(cell: Cell) -> Rect:
-    block, (down, across) = cell
-    return block.rect.first.shifted(down, across) if block.kind == "filled" else block.rect
+    block, position = cell
+    return cell_at(block.rect, position) if block.kind == "filled" else block.rect

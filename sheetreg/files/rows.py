@@ -1,9 +1,9 @@
 """A sheet's XML in chunks of whole rows, and the XML parser's reading of a chunk."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from lxml import etree
@@ -13,7 +13,8 @@ from ..syntax.address import Rect
 from ..values import Array
 from .package import Element, local_name, parse_xml
 
-Attributes = Mapping[str, str]
+Attributes: TypeAlias = Element
+"""An element, of which only the attributes count."""
 
 
 class RawCells(NamedTuple):
@@ -107,23 +108,23 @@ def parse_cells(sheet: Element, last_row: int) -> RawCells:
             name = local_name(child)
             if name == "f":
                 with_formula.append(index)
-                formula_attributes.append(dict(child.items()))
+                formula_attributes.append(child)
                 formulas.append(child.text or "")
             elif name in ("v", "is"):
                 value = rich_text(child) if name == "is" else child.text or ""
         places.append((row, column))
-        attributes.append(dict(cell.items()))
+        attributes.append(cell)
         values.append(value)
     rows, columns = np.array(places, np.int64).reshape(-1, 2).T
     return RawCells(
         rows,
         columns,
-        attributes,  # type: ignore[arg-type]
+        attributes,
         np.arange(len(rows)),
         np.array([value is not None for value in values], bool),
         lambda indices: [values[index] or "" for index in indices.tolist()],
         np.array(with_formula, int),
-        formula_attributes,  # type: ignore[arg-type]
+        formula_attributes,
         np.arange(len(formulas)),
         np.array([bool(text) for text in formulas], bool),
         lambda indices: [formulas[index] for index in indices.tolist()],

@@ -4,7 +4,7 @@ Anything else (a prefix, a cell without an address, rich text, a comment) is lef
 which also reads each distinct set of attributes here.
 """
 
-from functools import partial
+from functools import lru_cache, partial
 
 import numpy as np
 
@@ -37,7 +37,7 @@ for _spelling, _kind in _SPELLINGS.items():
     _KIND_OF[int.from_bytes(_spelling[1:3], "little")] = _kind
 _ALLOWED = np.zeros(256, bool)
 _ALLOWED[[16 * first + second for first, followers in _MAY_FOLLOW.items() for second in followers]] = True
-_LONGEST_TAG = 96
+_LONGEST_COMPARED = 32
 _PARTING = "\ufdd0"
 _LOW_BYTES = np.array([(1 << 8 * count) - 1 for count in range(9)], np.uint64)
 _EACH_BYTE = 0x0101010101010101
@@ -62,7 +62,7 @@ def _require(regular: object) -> None:
 
 class _Scan:
     def __init__(self, chunk: bytes) -> None:
-        self._data = chunk + bytes(_LONGEST_TAG + 16)
+        self._data = chunk + bytes(_LONGEST_COMPARED + 16)
         self._bytes = np.frombuffer(self._data, np.uint8)
         self._words = self._unaligned("<u8")
         self._starts = np.flatnonzero(self._bytes == ord("<"))
@@ -139,15 +139,19 @@ class _Scan:
         chosen = tags[indices]
         return self._texts(*self._contents(chosen, self._kinds[chosen] + 1)[1:])
 
-    def _texts(self, starts: Array, stops: Array) -> list[str]:
-        """Each stretch is taken with the `<` after it, which cannot occur in text and so parts them."""
-        if not len(starts):
-            return []
+    def _joined(self, starts: Array, stops: Array) -> bytes:
+        """Some stretches, each with the byte after it."""
         lengths = stops - starts + 1
         ends = np.cumsum(lengths)
-        places = np.repeat((stops + 1 - ends).astype(np.int32), lengths)
-        places += np.arange(ends[-1], dtype=np.int32)
-        joined = self._bytes.take(places[:-1]).tobytes()
+        places = np.repeat(stops + 1 - ends, lengths)
+        places += _counting(len(places).bit_length())[: len(places)]
+        return self._bytes.take(places).tobytes()
+
+    def _texts(self, starts: Array, stops: Array) -> list[str]:
+        """The `<` after each cannot occur in text, and so parts them."""
+        if not len(starts):
+            return []
+        joined = self._joined(starts, stops)[:-1]
         if b"&" in joined or b"\r" in joined:
             # The parser undoes the escapes, with a character that no text has to part them.
             return (parse_xml(b"<t>%s</t>" % joined.replace(b"<", _PARTING.encode())).text or "").split(_PARTING)
@@ -156,20 +160,29 @@ class _Scan:
     def _attributes(self, opening: bytes, starts: Array, stops: Array) -> tuple[list[Attributes], Array]:
         """The distinct attributes among some tags, given the stretch of each that holds them."""
         lengths = stops - starts
-        longest = int(lengths.max(initial=0))
-        _require(longest <= _LONGEST_TAG)
+        longest = min(int(lengths.max(initial=0)), _LONGEST_COMPARED)
         words = [self._words[starts + at] & _LOW_BYTES.take(lengths - at, mode="clip") for at in range(0, longest, 8)]
-        firsts, inverse = _distinct(words, len(starts))
-        spelled = (self._data[start:stop].rstrip() for start, stop in zip(starts[firsts].tolist(), stops[firsts].tolist()))
-        tags = [opening + text.removesuffix(b">").removesuffix(b"/") for text in spelled]
+        firsts, inverse = _distinct(words, lengths > _LONGEST_COMPARED)
+        tags = self._joined(starts[firsts], stops[firsts] - 1).replace(b"/>", b">").replace(b">", b"/>" + opening)
         try:
-            return [dict(tag.items()) for tag in parse_xml(b"<r>%s</r>" % b"/>".join([*tags, b""]))], inverse  # type: ignore[arg-type]
+            *parsed, _ = parse_xml(b"<r>%s%s%s/></r>" % (opening, tags, b'"' * opening.count(b'"')))
         except SyntaxError:
             raise _Irregular from None
+        _require(len(parsed) == len(firsts))
+        return parsed, inverse
 
 
-def _distinct(words: list[Array], count: int) -> tuple[Array, Array]:
-    """One index for each distinct row of words, and which of those each row equals. Hashing beats sorting."""
+@lru_cache(maxsize=4)
+def _counting(bits: int) -> Array:
+    return np.arange(1 << bits)
+
+
+def _distinct(words: list[Array], apart: Array) -> tuple[Array, Array]:
+    """One index for each distinct row of words, and which of those each row equals. Hashing beats sorting.
+
+    The rows marked `apart` count as unlike any other.
+    """
+    count = len(apart)
     everyone = np.arange(count)
     hashed = np.zeros(count, np.uint64)
     for word in words:
@@ -178,8 +191,10 @@ def _distinct(words: list[Array], count: int) -> tuple[Array, Array]:
     table = np.empty(1 << 16, np.int64)
     table[slots] = everyone
     twin = table[slots]
+    unlike = apart | apart[twin]
     for word in words:
-        np.copyto(twin, everyone, where=word[twin] != word)
+        unlike |= word[twin] != word
+    np.copyto(twin, everyone, where=unlike)
     firsts = np.flatnonzero(twin == everyone)
     everyone[firsts] = np.arange(len(firsts))
     return firsts, everyone[twin]

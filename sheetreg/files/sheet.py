@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 from datetime import datetime, time
+from itertools import islice
+from typing import TypeVar
 
 import numpy as np
 from fastnumbers import try_array
@@ -21,6 +23,7 @@ _TYPES = ("n", "s", "str", "inlineStr", "b", "e", "d")
 _ESCAPE = re.compile(r"_x([0-9A-Fa-f]{4})_")
 _ERROR_TAGS = {error.value: tag for error, tag in TAG_OF.items()}
 _NONE = -1
+_Item = TypeVar("_Item")
 
 
 def unescaped(texts: list[str]) -> list[str]:
@@ -31,10 +34,23 @@ def unescaped(texts: list[str]) -> list[str]:
     return [text.encode("utf-16", "surrogatepass").decode("utf-16", "replace") for text in plain]
 
 
+def _one_ahead(items: Iterator[_Item]) -> Iterator[_Item]:
+    """From the third item on, the next is made in a thread. Inflating and scanning let go of the GIL."""
+    yield from islice(items, 2)
+    if (item := next(items, None)) is not None:
+        from concurrent.futures import ThreadPoolExecutor
+
+        with ThreadPoolExecutor(1) as pool:
+            while item is not None:
+                upcoming = pool.submit(next, items, None)
+                yield item
+                item = upcoming.result()
+
+
 def raw_chunks(stream: SheetStream) -> Iterator[tuple[bytes, RawCells]]:
     last_row = 0
-    for chunk in stream:
-        if (cells := scan_cells(chunk)) is None:
+    for chunk, cells in _one_ahead((chunk, scan_cells(chunk)) for chunk in stream):
+        if cells is None:
             sheet = stream.parse(chunk)
             cells = parse_cells(sheet, last_row)
             for row in sheet.iterfind("{*}sheetData/{*}row"):
@@ -50,29 +66,34 @@ class Formulas:
     def __init__(self) -> None:
         self.by_number: list[Formula] = []
         self._numbers: dict[Formula, int] = {}
+        self._latest: dict[int, int] = {}
 
     def number(self, text: str, row: int, column: int) -> int:
-        formula = Formula(text, row, column)
-        if (number := self._numbers.setdefault(formula, len(self.by_number))) == len(self.by_number):
-            self.by_number.append(formula)
+        # A column's formula tends to come again after a gap, and that is quicker to test than to look up.
+        if (number := self._latest.get(column)) is None or self.by_number[number].text_at(row, column) != text:
+            formula = Formula(text, row, column)
+            if (number := self._numbers.setdefault(formula, len(self.by_number))) == len(self.by_number):
+                self.by_number.append(formula)
+            self._latest[column] = number
         return number
 
     def numbers(self, texts: list[str], rows: Array, columns: Array, down: bool) -> Array:
         """For cells in column or row order. The cells after a formula are compared with its filled copies."""
         numbers = np.empty(len(texts), np.int32)
-        lines = columns if down else rows
         row_list, column_list, start = rows.tolist(), columns.tolist(), 0
-        for end in [*(np.flatnonzero(np.diff(lines)) + 1).tolist(), len(texts)]:
+        neighbours = (np.diff(rows) == down) & (np.diff(columns) == (not down))
+        for end in [*(np.flatnonzero(~neighbours) + 1).tolist(), len(texts)]:
+            step = 2048  # a run is tried whole at first, and gingerly once it has turned out to be mixed
             while start < end:
-                number = self.number(texts[start], row_list[start], column_list[start])
-                formula, stop, step = self.by_number[number], start + 1, 8
+                row, column = row_list[start], column_list[start]
+                number, stop = self.number(texts[start], row, column), start + 1
+                formula = self.by_number[number]
                 more = stop < end and texts[stop] == formula.text_at(row_list[stop], column_list[stop])
                 while more and stop < end:
-                    ahead = slice(stop, min(stop + step, end))
-                    copies, actual = formula.texts_at(row_list[ahead], column_list[ahead]), texts[ahead]
-                    more = copies == actual
-                    stop += len(actual) if more else [a == b for a, b in zip(copies, actual)].index(False)
-                    step = min(step * 8, 2048)
+                    ahead, row, column = texts[stop : min(stop + step, end)], row_list[stop], column_list[stop]
+                    run = range(row, row + (len(ahead) if down else 1)), range(column, column + (1 if down else len(ahead)))
+                    stop += (count := formula.copies_among(ahead, *run))
+                    more, step = count == len(ahead), min(step * 4, 2048) if count == len(ahead) else 16
                 numbers[start:stop], start = number, stop
         return numbers
 
@@ -86,6 +107,8 @@ class SheetReader:
 
     def read(self, stream: SheetStream) -> Sheet:
         count = 0
+        # Freeing one large block makes glibc keep the memory of those that follow, and saves faulting it in again.
+        np.empty(30 << 20, np.uint8)
         for _, cells in raw_chunks(stream):
             if len(cells.rows):
                 self._take(cells)
@@ -163,10 +186,10 @@ class SheetReader:
 
         kinds = [attributes.get("t") for attributes in cells.formula_attributes]
         if "shared" in kinds:
-            indices = [int(a.get("si", -1)) if kind == "shared" else -1 for a, kind in zip(cells.formula_attributes, kinds)]
+            indices = [int(a.get("si", "-1")) if kind == "shared" else -1 for a, kind in zip(cells.formula_attributes, kinds)]
             shared = np.array(indices, np.int32)[cells.formula_attributes_of]
-            masters = np.flatnonzero((shared >= 0) & cells.has_text)[::-1]
-            self._shared = dict(zip(shared[masters].tolist(), numbers[masters].tolist())) | self._shared
+            masters = np.flatnonzero((shared >= 0) & cells.has_text)
+            self._shared.update(zip(shared[masters].tolist(), numbers[masters].tolist()))
             numbers = np.where((shared >= 0) & ~cells.has_text, -2 - shared, numbers)
         if "array" in kinds or "dataTable" in kinds:
             is_array = np.array([kind in ("array", "dataTable") for kind in kinds])[cells.formula_attributes_of]
@@ -178,12 +201,12 @@ class SheetReader:
     def _add_array(self, cells: RawCells, index: int, number: int) -> None:
         attributes, cell = cells.formula_attributes[cells.formula_attributes_of[index]], cells.with_formula[index]
         anchor = Rect.cell(cells.rows.item(cell), cells.columns.item(cell))
-        rect = Rect.parse(attributes["ref"]).hull(anchor) if "ref" in attributes else anchor
-        if attributes["t"] == "dataTable":
+        rect = Rect.parse(ref).hull(anchor) if (ref := attributes.get("ref")) else anchor
+        if attributes.get("t") == "dataTable":
             formula = Formula(f"TABLE({attributes.get('r1', '')},{attributes.get('r2', '')})", rect.top, rect.left)
         else:
             formula = self._formulas.by_number[number] if number >= 0 else Formula("")
-        spills = "cm" in cells.attributes[cells.attributes_of[cell]]
+        spills = cells.attributes[cells.attributes_of[cell]].get("cm") is not None
         self._arrays.append(Block(self._name, rect, formula, "spill" if spills else "array"))
 
     def _filled_blocks(self, rows: Array, columns: Array, numbers: Array) -> list[Block]:

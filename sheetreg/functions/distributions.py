@@ -139,6 +139,8 @@ def f_distribution(x: Array, df1: Array, df2: Array, cumulative: Array) -> Any:
 
 @vectorised("_xlfn.F.DIST.RT FDIST", N, N, N)
 def f_above(x: Any, df1: Any, df2: Any) -> Any:
+    if np.all(df1 == 1):  # the F of a single slope is its t squared
+        return two_sided_p(np.sqrt(x), _df(df2)) * df1
     return special().fdtrc(_df(df1), _df(df2), _not_negative(x))
 
 

@@ -81,8 +81,6 @@ def dated_present_value(rate: Array, amounts: Values, dates: Values) -> Array:
 
 def _rate_of_return(amounts: Array, times: Array, guess: Any) -> float:
     """Where the present value is 0. With several such rates, the spreadsheet's choice is not known."""
-    from scipy.optimize import brentq
-
     if amounts.min(initial=0) >= 0 or amounts.max(initial=0) <= 0 or guess <= -1:
         raise FormulaError(CellError.NUM)
     rates = np.expm1(np.linspace(-7, 9, 801) + 1e-3)
@@ -90,7 +88,12 @@ def _rate_of_return(amounts: Array, times: Array, guess: Any) -> float:
     crossings = np.flatnonzero((np.sign(worth[:-1]) * np.sign(worth[1:]) < 0) & np.isfinite(worth[:-1]))
     if len(crossings) != 1:
         raise Unsupported(f"its cash flows have {len(crossings) or 'no'} rates of return, not one")
-    return float(brentq(_discounted, rates[crossings[0]], rates[crossings[0] + 1], (amounts, times), xtol=1e-15))
+    low, high = rates[crossings[0]], rates[crossings[0] + 1]
+    for _ in range(11):
+        rates = np.linspace(low, high, 33)
+        signs = np.sign(_discounted(rates, amounts, times))
+        low, high = rates[np.argmax(signs != signs[0]) - 1 :][:2] if (signs != signs[0]).any() else (low, low)
+    return float(high)
 
 
 @scalar("IRR", ARRAY, N, skippable=True)

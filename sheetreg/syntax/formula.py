@@ -1,8 +1,7 @@
 """A formula apart from the cell it stands in, so that its filled copies are known as one."""
 
 import re
-from functools import cached_property
-from itertools import repeat
+from functools import cached_property, lru_cache
 
 from ..errors import FormulaSyntaxError
 from .address import MAX_COLUMN, MAX_ROW, column_letters, column_number
@@ -47,18 +46,21 @@ class Formula:
             ]
         )
 
-    def texts_at(self, rows: list[int], columns: list[int]) -> list[str]:
-        """`text_at` for many cells of one column or one row. Past the sheet's edge the text is nonsense."""
-        slots: dict[tuple[bool, int], object] = {}
-        for vertical, step in set(self._moves):
+    def copies_among(self, texts: list[str], rows: range, columns: range) -> int:
+        """How many of some texts, from the first on, are this formula as filled to a run of cells.
+
+        The cells run down one column or along one row, so one of the ranges has a single number.
+        """
+        literals = [piece.replace("\0", "%") for piece in self._template.replace("%%", "\0").split("%s")]
+        width = 2 * len(literals)
+        pieces = [piece for literal in literals for piece in (literal, "\0")] * len(texts)
+        for slot, (vertical, step) in enumerate(self._moves):
             lines = rows if vertical else columns
-            spell = str if vertical else _letters_or_nothing
-            if lines[0] == lines[-1]:
-                slots[vertical, step] = [spell(lines[0] + step)] * len(lines)
-            else:
-                slots[vertical, step] = [spell(line + step) for line in lines]
-        fillings = zip(*(slots[move] for move in self._moves)) if slots else repeat((), len(rows))  # type: ignore[call-overload]
-        return list(map(self._template.__mod__, fillings))
+            spelled = _spelled(vertical, lines.start + step, lines.stop + step)
+            pieces[2 * slot + 1 :: width] = spelled if len(lines) > 1 else spelled * len(texts)
+        if (copies := "".join(pieces)) == "\0".join([*texts, ""]):
+            return len(texts)
+        return next((index for index, (a, b) in enumerate(zip(copies.split("\0"), texts)) if a != b), 0)
 
     @cached_property
     def parsed(self) -> Node | FormulaSyntaxError:
@@ -68,5 +70,8 @@ class Formula:
             return error.with_traceback(None)
 
 
-def _letters_or_nothing(column: int) -> str:
-    return column_letters(column) if column > 0 else ""
+@lru_cache(maxsize=16)
+def _spelled(vertical: bool, start: int, stop: int) -> list[str]:
+    """Past the sheet's edge the text is nonsense, which no cell has."""
+    numbers = range(start, stop)
+    return list(map(str, numbers)) if vertical else [column_letters(max(n, 1)) + "!" * (n < 1) for n in numbers]

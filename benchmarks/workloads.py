@@ -1,0 +1,173 @@
+"""The benchmarks' workbooks. They are written as XML, with saved values from plain numpy and not from sheetreg."""
+
+import re
+import zipfile
+from typing import NamedTuple
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from openpyxl.utils import get_column_letter
+
+MAIN = "http://schemas.openxmlformats.org/spreadsheetml/2006/main"
+LINKS = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
+PACKAGE = "http://schemas.openxmlformats.org/package/2006"
+
+
+class Column(NamedTuple):
+    values: list
+    formula: str | None = None
+    """With {r} for the row, and {r-1} and the like for its neighbours."""
+    first: int = 2
+
+
+def data(n, seed=1):
+    random = np.random.default_rng(seed)
+    x = np.round(random.uniform(500, 2500, n), 2)
+    return x, np.round(0.04 * x + random.normal(0, 5, n), 3)
+
+
+def deviations(n, gaps=False, errors=False):
+    x, y = data(n)
+    blank = np.random.default_rng(2).random(n) < (0.03 if gaps else 0)
+    x_mean, y_mean = x[~blank].mean(), y[~blank].mean()
+    dx, dy = x - x_mean, y - y_mean
+    slope = (dx * dy)[~blank].sum() / (dx * dx)[~blank].sum()
+    fitted = y_mean - slope * x_mean + slope * x
+    working = {"A{r}-$L$2": dx, "B{r}-$L$3": dy, "C{r}*D{r}": dx * dy, "C{r}^2": dx**2, "D{r}^2": dy**2, "$L$5+$L$4*A{r}": fitted, "B{r}-H{r}": y - fitted}
+    guard = 'IF(COUNT(A{{r}}:B{{r}})=2,{},"")' if gaps else "{}"
+    columns = {index: Column(np.where(blank, None, values).tolist()) for index, values in enumerate((x, y), 1)}
+    for index, (formula, values) in enumerate(working.items(), 3):
+        columns[index] = Column(np.where(blank, "", values.astype(object)).tolist(), guard.format(formula))
+    if errors:
+        columns[10] = Column(np.where(blank, "#DIV/0!", (y / x).astype(object)).tolist(), "B{r}/A{r}")
+    end = n + 1
+    results = [(f"AVERAGE(A2:A{end})", x_mean), (f"AVERAGE(B2:B{end})", y_mean), (f"SUM(E2:E{end})/SUM(F2:F{end})", slope)]
+    results += [("L3-L4*L2", y_mean - slope * x_mean), (f"SLOPE(B2:B{end},A2:A{end})", slope)]
+    return columns, {(row, 12): cell for row, cell in enumerate(results, 2)}
+
+
+def _lines(x, y):
+    dx, dy = x - x.mean(-1, keepdims=True), y - y.mean(-1, keepdims=True)
+    xx, xy, yy = (dx * dx).sum(-1), (dx * dy).sum(-1), (dy * dy).sum(-1)
+    return {"SLOPE": xy / xx, "INTERCEPT": y.mean(-1) - xy / xx * x.mean(-1), "RSQ": xy * xy / xx / yy}
+
+
+def rolling(n, window=200):
+    x, y = data(n)
+    columns = {1: Column(x.tolist()), 2: Column(y.tolist())}
+    chunks = [_lines(*(sliding_window_view(v, window)[start : start + 20_000] for v in (x, y))) for start in range(0, n - window + 1, 20_000)]
+    for index, name in enumerate(chunks[0], 3):
+        ranges = f"B{{r-{window - 1}}}:B{{r}},A{{r-{window - 1}}}:A{{r}}"
+        columns[index] = Column(np.concatenate([chunk[name] for chunk in chunks]).tolist(), f"{name}({ranges})", window + 1)
+    return columns, {}
+
+
+def growing(n):
+    x, y = data(n)
+    count, dx, dy = np.arange(1, n + 1), (x - 1500).astype(np.longdouble), (y - 60).astype(np.longdouble)
+    xy, xx = (np.cumsum(dx * v) - np.cumsum(dx) * np.cumsum(v) / count for v in (dy, dx))
+    columns = {1: Column(x.tolist()), 2: Column(y.tolist()), 3: Column(np.cumsum(y).tolist(), "SUM($B$2:B{r})")}
+    return columns | {4: Column((xy[4:] / xx[4:]).astype(float).tolist(), "SLOPE($B$2:B{r},$A$2:A{r})", 6)}, {}
+
+
+def forecasts(n):
+    x, y = data(n)
+    line = _lines(x, y)
+    forecast = Column((line["INTERCEPT"] + line["SLOPE"] * x).tolist(), f"FORECAST(A{{r}},$B$2:$B${n + 1},$A$2:$A${n + 1})")
+    return {1: Column(x.tolist()), 2: Column(y.tolist()), 3: forecast}, {}
+
+
+def ledger(n):
+    random = np.random.default_rng(3)
+    codes, prices = [f"P{index:04}" for index in range(500)], np.round(random.uniform(1, 90, 500), 2)
+    picks, units = random.integers(0, 500, n), random.integers(1, 20, n).astype(float)
+    amounts = prices[picks] * units
+    smoothed = [amounts[0]]
+    for amount in amounts[1:]:
+        smoothed.append(0.2 * amount + 0.8 * smoothed[-1])
+    columns = {
+        1: Column([codes[pick] for pick in picks]),
+        2: Column(units.tolist()),
+        3: Column(amounts.tolist(), "VLOOKUP(A{r},$I$2:$J$501,2,FALSE)*B{r}"),
+        4: Column(np.where(amounts > 400.005, "large", "small").tolist(), 'IF(C{r}>400.005,"large","small")'),
+        5: Column(np.cumsum(amounts)[1:].tolist(), "E{r-1}+C{r}", 3),
+        6: Column(np.array(smoothed[1:]).tolist(), "0.2*C{r}+0.8*F{r-1}", 3),
+        9: Column(codes),
+        10: Column(prices.tolist()),
+    }
+    return columns, {(2, 5): ("C2", amounts[0]), (2, 6): ("C2", amounts[0])}
+
+
+def across(width, tables=12):
+    """Periods along the rows, as in a financial model."""
+    cells = {}
+    for table in range(tables):
+        top, (x, y) = 2 + 5 * table, data(width, table)
+        for column, (a, b, total) in enumerate(zip(x.tolist(), y.tolist(), np.cumsum(x * y).tolist()), 2):
+            own, before = get_column_letter(column), get_column_letter(column - 1)
+            cells[top, column], cells[top + 1, column] = (None, a), (None, b)
+            cells[top + 2, column] = f"{own}{top}*{own}{top + 1}", a * b
+            cells[top + 3, column] = f"{before}{top + 3}+{own}{top + 2}", total
+    return {}, cells
+
+
+def _cell(address, formula, value, strings, style):
+    if isinstance(value, str):
+        kind, value = ("e", value) if value.startswith("#") else ("str", value) if formula else ("s", strings.setdefault(value, len(strings)))
+        return f'<c r="{address}"{style} t="{kind}">{formula}<v>{value}</v></c>'
+    return f'<c r="{address}"{style}>{formula}<v>{float(value)!r}</v></c>' if value is not None else f'<c r="{address}"{style}/>' * bool(style)
+
+
+def _rows(columns, cells, strings, shared, styled):
+    rows, groups = {}, 0
+    for index, (values, template, first) in columns.items():
+        letter = get_column_letter(index)
+        rows.setdefault(1, {})[index] = _cell(f"{letter}1", "", f"Column {letter}", strings, "")
+        pieces = re.split(r"\{r([-+]\d+|)\}", (template or "").replace(">", "&gt;"))
+        for offset, value in enumerate(values):
+            row, formula = first + offset, ""
+            if template and shared and offset % 64:
+                formula = f'<f t="shared" si="{groups - 1}"/>'
+            elif template:
+                text = "".join(str(row + int(piece or 0)) if place % 2 else piece for place, piece in enumerate(pieces))
+                ref = f"{letter}{row}:{letter}{min(row + 63, first + len(values) - 1)}"
+                formula, groups = (f'<f t="shared" ref="{ref}" si="{groups}">{text}</f>' if shared else f"<f>{text}</f>"), groups + 1
+            style = f' s="{(row * 7 + index) % 11 + 1}"' if styled else ""
+            rows.setdefault(row, {})[index] = _cell(f"{letter}{row}", formula, value, strings, style)
+    for (row, column), (formula, value) in cells.items():
+        rows.setdefault(row, {})[column] = _cell(f"{get_column_letter(column)}{row}", f"<f>{formula}</f>" if formula else "", value, strings, "")
+    return "".join(f'<row r="{row}">{"".join(cell for _, cell in sorted(own.items()))}</row>' for row, own in sorted(rows.items()))
+
+
+def write(path, layout, shared=False, styled=False, sheets=1):
+    """Returns the row, the column and the value of a cell at the end of the calculation, for the peers to show."""
+    columns, cells = layout
+    strings, numbers = {}, range(1, sheets + 1)
+    sheet = f'<worksheet xmlns="{MAIN}"><sheetData>{_rows(columns, cells, strings, shared, styled)}</sheetData></worksheet>'
+    kinds = {"styles.xml": "styles", "sharedStrings.xml": "sharedStrings", **{f"worksheets/sheet{n}.xml": "worksheet" for n in numbers}}
+    types = {"workbook.xml": "sheet.main", **kinds}
+    tabs = "".join(f'<sheet name="S{n}" sheetId="{n}" r:id="rId{n + 2}"/>' for n in numbers)
+    formats = "".join(f'<xf numFmtId="{n % 5}" fontId="0" fillId="0" borderId="0" xfId="0"/>' for n in range(12))
+    parts = {
+        "[Content_Types].xml": f'<Types xmlns="{PACKAGE}/content-types"><Default Extension="rels" ContentType="application/vnd.openxmlformats-package.relationships+xml"/><Default Extension="xml" ContentType="application/xml"/>'
+        + "".join(f'<Override PartName="/xl/{part}" ContentType="application/vnd.openxmlformats-officedocument.spreadsheetml.{kind}+xml"/>' for part, kind in types.items())
+        + "</Types>",
+        "_rels/.rels": f'<Relationships xmlns="{PACKAGE}/relationships"><Relationship Id="rId1" Type="{LINKS}/officeDocument" Target="xl/workbook.xml"/></Relationships>',
+        "docProps/app.xml": "<Properties><Application>benchmark</Application></Properties>",
+        "xl/workbook.xml": f'<workbook xmlns="{MAIN}" xmlns:r="{LINKS}"><sheets>{tabs}</sheets></workbook>',
+        "xl/_rels/workbook.xml.rels": f'<Relationships xmlns="{PACKAGE}/relationships">'
+        + "".join(f'<Relationship Id="rId{n}" Type="{LINKS}/{kind}" Target="{part}"/>' for n, (part, kind) in enumerate(kinds.items(), 1))
+        + "</Relationships>",
+        "xl/styles.xml": f'<styleSheet xmlns="{MAIN}"><fonts><font><sz val="11"/></font></fonts><fills><fill><patternFill patternType="none"/></fill></fills><borders><border/></borders>'
+        f'<cellStyleXfs><xf numFmtId="0" fontId="0" fillId="0" borderId="0"/></cellStyleXfs><cellXfs>{formats}</cellXfs><cellStyles><cellStyle name="Normal" xfId="0" builtinId="0"/></cellStyles></styleSheet>',
+        "xl/sharedStrings.xml": f'<sst xmlns="{MAIN}">{"".join(f"<si><t>{text}</t></si>" for text in strings)}</sst>',
+        **{f"xl/worksheets/sheet{n}.xml": sheet for n in numbers},
+    }
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, text in parts.items():
+            archive.writestr(name, '<?xml version="1.0" encoding="UTF-8" standalone="yes"?>\n' + text)
+    if not columns:
+        return *max(cells), cells[max(cells)][1]
+    index = max(index for index, column in columns.items() if column.formula)
+    offset = max(offset for offset, value in enumerate(columns[index].values) if isinstance(value, float))
+    return columns[index].first + offset, index, columns[index].values[offset]
