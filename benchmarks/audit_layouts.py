@@ -1,6 +1,6 @@
 """How often the audit finds a planted mistake, and how often it cries wolf, on generated layouts.
 
-    python benchmarks/audit_layouts.py [SEEDS [FIRST]]
+python benchmarks/audit_layouts.py [SEEDS [FIRST]]
 """
 
 import sys
@@ -21,7 +21,9 @@ def main(seeds=40, first=0):
                     books, alarms = books + 1, alarms + len(false)
                     planted, found = planted + (kind in MISTAKES), found + (hit and kind in MISTAKES)
                     if false or not hit:
-                        print(kind, seed, "missed" * (not hit), *(f"| {f.rule} {f.cell} {f.message[:110]}" for f in false))
+                        print(
+                            kind, seed, "missed" * (not hit), *(f"| {f.rule} {f.cell} {f.message[:110]}" for f in false)
+                        )
     print(f"{found} of {planted} planted mistakes found; {alarms} false alarms in {books} workbooks")
 
 

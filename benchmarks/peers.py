@@ -1,6 +1,6 @@
 """Open and recalculate workbooks with another engine, in a process of its own, and print one cell.
 
-    python benchmarks/peers.py ENGINE ROW COLUMN BOOK...
+python benchmarks/peers.py ENGINE ROW COLUMN BOOK...
 """
 
 import sys

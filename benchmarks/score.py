@@ -28,7 +28,7 @@ def is_right(saved, calculated, tolerance):
 
 def score(path, report):
     book = open_workbook(path).book
-    saved = {name: sheet.saved.copy(book.strings) for name, sheet in book.sheets.items()}
+    saved = {name: sheet.saved.copy() for name, sheet in book.sheets.items()}
     for block in book.blocks:
         book.sheets[block.sheet].saved.views(block.rect)[1][...] = UNSAVED
     calculation, counts = Calculation(book), Counter()
@@ -44,7 +44,9 @@ def score(path, report):
             verdict = "unchecked" if code else "right" if is_right(expected, value, tolerance) else "wrong"
             counts[verdict] += 1
             if verdict == "wrong":
-                report(f"{path.name} {Place.cell(block.sheet, row, column)} {block.text_at(row, column)[:150]}  saved {expected!r:.60}, got {value!r:.60}")
+                report(
+                    f"{path.name} {Place.cell(block.sheet, row, column)} {block.text_at(row, column)[:150]}  saved {expected!r:.60}, got {value!r:.60}"
+                )
     return counts
 
 
@@ -61,7 +63,9 @@ def main():
             print(error)
             continue
         total += counts
-        books["with a wrong cell" if counts["wrong"] else "partly unchecked" if counts["unchecked"] else "wholly right"] += 1
+        books[
+            "with a wrong cell" if counts["wrong"] else "partly unchecked" if counts["unchecked"] else "wholly right"
+        ] += 1
         if counts["wrong"] or counts["unchecked"]:
             print(f"# {path.name}: " + ", ".join(f"{counts[key]} {key}" for key in ("right", "wrong", "unchecked")))
     print("workbooks:", ", ".join(f"{count} {key}" for key, count in books.most_common()))

@@ -33,7 +33,15 @@ def deviations(n, gaps=False, errors=False):
     dx, dy = x - x_mean, y - y_mean
     slope = (dx * dy)[~blank].sum() / (dx * dx)[~blank].sum()
     fitted = y_mean - slope * x_mean + slope * x
-    working = {"A{r}-$L$2": dx, "B{r}-$L$3": dy, "C{r}*D{r}": dx * dy, "C{r}^2": dx**2, "D{r}^2": dy**2, "$L$5+$L$4*A{r}": fitted, "B{r}-H{r}": y - fitted}
+    working = {
+        "A{r}-$L$2": dx,
+        "B{r}-$L$3": dy,
+        "C{r}*D{r}": dx * dy,
+        "C{r}^2": dx**2,
+        "D{r}^2": dy**2,
+        "$L$5+$L$4*A{r}": fitted,
+        "B{r}-H{r}": y - fitted,
+    }
     guard = 'IF(COUNT(A{{r}}:B{{r}})=2,{},"")' if gaps else "{}"
     columns = {index: Column(np.where(blank, None, values).tolist()) for index, values in enumerate((x, y), 1)}
     for index, (formula, values) in enumerate(working.items(), 3):
@@ -41,7 +49,11 @@ def deviations(n, gaps=False, errors=False):
     if errors:
         columns[10] = Column(np.where(blank, "#DIV/0!", (y / x).astype(object)).tolist(), "B{r}/A{r}")
     end = n + 1
-    results = [(f"AVERAGE(A2:A{end})", x_mean), (f"AVERAGE(B2:B{end})", y_mean), (f"SUM(E2:E{end})/SUM(F2:F{end})", slope)]
+    results = [
+        (f"AVERAGE(A2:A{end})", x_mean),
+        (f"AVERAGE(B2:B{end})", y_mean),
+        (f"SUM(E2:E{end})/SUM(F2:F{end})", slope),
+    ]
     results += [("L3-L4*L2", y_mean - slope * x_mean), (f"SLOPE(B2:B{end},A2:A{end})", slope)]
     return columns, {(row, 12): cell for row, cell in enumerate(results, 2)}
 
@@ -55,10 +67,15 @@ def _lines(x, y):
 def rolling(n, window=200):
     x, y = data(n)
     columns = {1: Column(x.tolist()), 2: Column(y.tolist())}
-    chunks = [_lines(*(sliding_window_view(v, window)[start : start + 20_000] for v in (x, y))) for start in range(0, n - window + 1, 20_000)]
+    chunks = [
+        _lines(*(sliding_window_view(v, window)[start : start + 20_000] for v in (x, y)))
+        for start in range(0, n - window + 1, 20_000)
+    ]
     for index, name in enumerate(chunks[0], 3):
         ranges = f"B{{r-{window - 1}}}:B{{r}},A{{r-{window - 1}}}:A{{r}}"
-        columns[index] = Column(np.concatenate([chunk[name] for chunk in chunks]).tolist(), f"{name}({ranges})", window + 1)
+        columns[index] = Column(
+            np.concatenate([chunk[name] for chunk in chunks]).tolist(), f"{name}({ranges})", window + 1
+        )
     return columns, {}
 
 
@@ -73,7 +90,9 @@ def growing(n):
 def forecasts(n):
     x, y = data(n)
     line = _lines(x, y)
-    forecast = Column((line["INTERCEPT"] + line["SLOPE"] * x).tolist(), f"FORECAST(A{{r}},$B$2:$B${n + 1},$A$2:$A${n + 1})")
+    forecast = Column(
+        (line["INTERCEPT"] + line["SLOPE"] * x).tolist(), f"FORECAST(A{{r}},$B$2:$B${n + 1},$A$2:$A${n + 1})"
+    )
     return {1: Column(x.tolist()), 2: Column(y.tolist()), 3: forecast}, {}
 
 
@@ -113,9 +132,19 @@ def across(width, tables=12):
 
 def _cell(address, formula, value, strings, style):
     if isinstance(value, str):
-        kind, value = ("e", value) if value.startswith("#") else ("str", value) if formula else ("s", strings.setdefault(value, len(strings)))
+        kind, value = (
+            ("e", value)
+            if value.startswith("#")
+            else ("str", value)
+            if formula
+            else ("s", strings.setdefault(value, len(strings)))
+        )
         return f'<c r="{address}"{style} t="{kind}">{formula}<v>{value}</v></c>'
-    return f'<c r="{address}"{style}>{formula}<v>{float(value)!r}</v></c>' if value is not None else f'<c r="{address}"{style}/>' * bool(style)
+    return (
+        f'<c r="{address}"{style}>{formula}<v>{float(value)!r}</v></c>'
+        if value is not None
+        else f'<c r="{address}"{style}/>' * bool(style)
+    )
 
 
 def _rows(columns, cells, strings, shared, styled):
@@ -131,32 +160,51 @@ def _rows(columns, cells, strings, shared, styled):
             elif template:
                 text = "".join(str(row + int(piece or 0)) if place % 2 else piece for place, piece in enumerate(pieces))
                 ref = f"{letter}{row}:{letter}{min(row + 63, first + len(values) - 1)}"
-                formula, groups = (f'<f t="shared" ref="{ref}" si="{groups}">{text}</f>' if shared else f"<f>{text}</f>"), groups + 1
+                formula, groups = (
+                    (f'<f t="shared" ref="{ref}" si="{groups}">{text}</f>' if shared else f"<f>{text}</f>"),
+                    groups + 1,
+                )
             style = f' s="{(row * 7 + index) % 11 + 1}"' if styled else ""
             rows.setdefault(row, {})[index] = _cell(f"{letter}{row}", formula, value, strings, style)
     for (row, column), (formula, value) in cells.items():
-        rows.setdefault(row, {})[column] = _cell(f"{get_column_letter(column)}{row}", f"<f>{formula}</f>" if formula else "", value, strings, "")
-    return "".join(f'<row r="{row}">{"".join(cell for _, cell in sorted(own.items()))}</row>' for row, own in sorted(rows.items()))
+        rows.setdefault(row, {})[column] = _cell(
+            f"{get_column_letter(column)}{row}", f"<f>{formula}</f>" if formula else "", value, strings, ""
+        )
+    return "".join(
+        f'<row r="{row}">{"".join(cell for _, cell in sorted(own.items()))}</row>' for row, own in sorted(rows.items())
+    )
 
 
 def write(path, layout, shared=False, styled=False, sheets=1):
     """Returns the row, the column and the value of a cell at the end of the calculation, for the peers to show."""
     columns, cells = layout
     strings, numbers = {}, range(1, sheets + 1)
-    sheet = f'<worksheet xmlns="{MAIN}"><sheetData>{_rows(columns, cells, strings, shared, styled)}</sheetData></worksheet>'
-    kinds = {"styles.xml": "styles", "sharedStrings.xml": "sharedStrings", **{f"worksheets/sheet{n}.xml": "worksheet" for n in numbers}}
+    sheet = (
+        f'<worksheet xmlns="{MAIN}"><sheetData>{_rows(columns, cells, strings, shared, styled)}</sheetData></worksheet>'
+    )
+    kinds = {
+        "styles.xml": "styles",
+        "sharedStrings.xml": "sharedStrings",
+        **{f"worksheets/sheet{n}.xml": "worksheet" for n in numbers},
+    }
     types = {"workbook.xml": "sheet.main", **kinds}
     tabs = "".join(f'<sheet name="S{n}" sheetId="{n}" r:id="rId{n + 2}"/>' for n in numbers)
     formats = "".join(f'<xf numFmtId="{n % 5}" fontId="0" fillId="0" borderId="0" xfId="0"/>' for n in range(12))
     parts = {
         "[Content_Types].xml": f'<Types xmlns="{PACKAGE}/content-types"><Default Extension="rels" ContentType="application/vnd.openxmlformats-package.relationships+xml"/><Default Extension="xml" ContentType="application/xml"/>'
-        + "".join(f'<Override PartName="/xl/{part}" ContentType="application/vnd.openxmlformats-officedocument.spreadsheetml.{kind}+xml"/>' for part, kind in types.items())
+        + "".join(
+            f'<Override PartName="/xl/{part}" ContentType="application/vnd.openxmlformats-officedocument.spreadsheetml.{kind}+xml"/>'
+            for part, kind in types.items()
+        )
         + "</Types>",
         "_rels/.rels": f'<Relationships xmlns="{PACKAGE}/relationships"><Relationship Id="rId1" Type="{LINKS}/officeDocument" Target="xl/workbook.xml"/></Relationships>',
         "docProps/app.xml": "<Properties><Application>benchmark</Application></Properties>",
         "xl/workbook.xml": f'<workbook xmlns="{MAIN}" xmlns:r="{LINKS}"><sheets>{tabs}</sheets></workbook>',
         "xl/_rels/workbook.xml.rels": f'<Relationships xmlns="{PACKAGE}/relationships">'
-        + "".join(f'<Relationship Id="rId{n}" Type="{LINKS}/{kind}" Target="{part}"/>' for n, (part, kind) in enumerate(kinds.items(), 1))
+        + "".join(
+            f'<Relationship Id="rId{n}" Type="{LINKS}/{kind}" Target="{part}"/>'
+            for n, (part, kind) in enumerate(kinds.items(), 1)
+        )
         + "</Relationships>",
         "xl/styles.xml": f'<styleSheet xmlns="{MAIN}"><fonts><font><sz val="11"/></font></fonts><fills><fill><patternFill patternType="none"/></fill></fills><borders><border/></borders>'
         f'<cellStyleXfs><xf numFmtId="0" fontId="0" fillId="0" borderId="0"/></cellStyleXfs><cellXfs>{formats}</cellXfs><cellStyles><cellStyle name="Normal" xfId="0" builtinId="0"/></cellStyles></styleSheet>',

@@ -24,10 +24,26 @@ _HOMES = {
 _HOME_OF = {name: module for module, names in _HOMES.items() for name in names.split()}
 
 if TYPE_CHECKING:
-    from .api.regression import Lines, TextNumberWarning, correl, fit, fit_columns, forecast, growth, intercept, linest, logest, rolling, rsq, slope, steyx, trend
+    from . import testing as testing
+    from .api.regression import (
+        Lines,
+        TextNumberWarning,
+        correl,
+        fit,
+        fit_columns,
+        forecast,
+        growth,
+        intercept,
+        linest,
+        logest,
+        rolling,
+        rsq,
+        slope,
+        steyx,
+        trend,
+    )
     from .api.workbook import Cell, Workbook, evaluate, load_workbook
     from .api.worksheet import write_worksheet
-    from . import testing as testing
     from .audit.auditor import audit_workbook
     from .audit.batch import audit_workbooks
     from .audit.findings import AuditReport, Finding
@@ -49,4 +65,40 @@ else:
         return [*__all__, "testing"]
 
 
-__all__ = ['AuditReport', 'Cell', 'CellError', 'CheckReport', 'Finding', 'Fit', 'FormulaError', 'FormulaSyntaxError', 'InputError', 'Lines', 'NotCalculated', 'Prediction', 'SheetregError', 'TextNumberWarning', 'UnknownName', 'Workbook', 'audit_workbook', 'audit_workbooks', 'check_workbook', 'correl', 'evaluate', 'fit', 'fit_columns', 'forecast', 'growth', 'intercept', 'linest', 'load_workbook', 'logest', 'rolling', 'rsq', 'slope', 'steyx', 'trend', 'write_worksheet']
+__all__ = [
+    "AuditReport",
+    "Cell",
+    "CellError",
+    "CheckReport",
+    "Finding",
+    "Fit",
+    "FormulaError",
+    "FormulaSyntaxError",
+    "InputError",
+    "Lines",
+    "NotCalculated",
+    "Prediction",
+    "SheetregError",
+    "TextNumberWarning",
+    "UnknownName",
+    "Workbook",
+    "audit_workbook",
+    "audit_workbooks",
+    "check_workbook",
+    "correl",
+    "evaluate",
+    "fit",
+    "fit_columns",
+    "forecast",
+    "growth",
+    "intercept",
+    "linest",
+    "load_workbook",
+    "logest",
+    "rolling",
+    "rsq",
+    "slope",
+    "steyx",
+    "trend",
+    "write_worksheet",
+]

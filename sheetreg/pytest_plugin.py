@@ -59,12 +59,16 @@ def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
         headers, rows = cases(_load(metafunc.definition.path.parent / path), table)
         if not (taken := [index for index, header in enumerate(headers) if header in metafunc.fixturenames]):
             raise InputError(f"{metafunc.function.__name__} takes none of the columns of {table}: {', '.join(headers)}")
-        metafunc.parametrize([headers[i] for i in taken], [pytest.param(*(row.values[i] for i in taken), id=row.id) for row in rows])
+        metafunc.parametrize(
+            [headers[i] for i in taken], [pytest.param(*(row.values[i] for i in taken), id=row.id) for row in rows]
+        )
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> "WorkbookFile | None":
     is_workbook = file_path.suffix.lower() in (".xlsx", ".xlsm") and not file_path.name.startswith("~$")
-    return WorkbookFile.from_parent(parent, path=file_path) if is_workbook and _is_on(parent.config, "workbooks") else None
+    return (
+        WorkbookFile.from_parent(parent, path=file_path) if is_workbook and _is_on(parent.config, "workbooks") else None
+    )
 
 
 class WorkbookFile(pytest.File):
@@ -74,7 +78,9 @@ class WorkbookFile(pytest.File):
         from .files.xlsx import read_bytes
 
         try:
-            sheets = [name for name, part in Package(read_bytes(self.path), str(self.path)).sheet_parts().items() if part]
+            sheets = [
+                name for name, part in Package(read_bytes(self.path), str(self.path)).sheet_parts().items() if part
+            ]
         except SheetregError:
             sheets = []  # the audit's item fails with the reason, and other files still run
         for sheet in sheets:
@@ -110,7 +116,11 @@ class WorkbookItem(pytest.Item):
     def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException], style: Any = None) -> Any:
         from .errors import SheetregError
 
-        return str(excinfo.value) if isinstance(excinfo.value, AssertionError | SheetregError) else super().repr_failure(excinfo, style)
+        return (
+            str(excinfo.value)
+            if isinstance(excinfo.value, AssertionError | SheetregError)
+            else super().repr_failure(excinfo, style)
+        )
 
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.path, 0, f"{self.path.name}::{self.name}"

@@ -48,7 +48,12 @@ class Model:
         self.x = np.round(noise.uniform(2 * scale, 9 * scale, self.n), 2)
         slope = pick.choice([0.0373, 0.61, 4.27, -2.83, 21.7])
         spread = abs(slope) * self.x.std()
-        self.y = np.round(slope * self.x + abs(slope) * scale * pick.uniform(10, 14) * (1 if slope < 0 else 0.2) + noise.normal(0, spread * pick.uniform(0.1, 0.4), self.n), 3)
+        self.y = np.round(
+            slope * self.x
+            + abs(slope) * scale * pick.uniform(10, 14) * (1 if slope < 0 else 0.2)
+            + noise.normal(0, spread * pick.uniform(0.1, 0.4), self.n),
+            3,
+        )
         self.at = float(np.round(np.median(self.x) * 1.02, 1))
         self.put(-1, X, self.words[0])
         self.put(-1, Y, self.words[1])
@@ -65,7 +70,7 @@ class Model:
         self.cells[(self.home, *self.position(i, variable))] = content
 
     def place(self, first, variable, last=None):
-        (a, b), (c, d) = self.position(first, variable), self.position(first if last is None else last, variable)
+        (a, b), (c, d) = (self.position(first, variable), self.position(first if last is None else last, variable))
         return Place(self.home, Rect(a + 1, b + 1, c + 1, d + 1))
 
     def cell(self, i, variable, fixed=False, sheet=None):
@@ -109,7 +114,9 @@ class Model:
             "intercept": f"=INTERCEPT({pair})" if kind == "slope" else f"=INDEX(LINEST({pair}),2)",
             "rsq": f"=RSQ({pair})",
             "steyx": f"=STEYX({pair})",
-            "forecast": f"=FORECAST({self.ref('at')},{pair})" if kind == "slope" else f"=TREND({pair},{self.ref('at')})",
+            "forecast": f"=FORECAST({self.ref('at')},{pair})"
+            if kind == "slope"
+            else f"=TREND({pair},{self.ref('at')})",
         }
         labels = {"slope": self.words[4], "intercept": self.words[5], "forecast": self.words[6]}
         return {key: self.result(key, formula, labels.get(key)) for key, formula in formulas.items()}
@@ -150,7 +157,16 @@ class Model:
         line, n = stats.linregress(x, y), len(x)
         total = float(np.var(y) * n)
         steyx = (total * (1 - line.rvalue**2) / (n - 2)) ** 0.5
-        figures = {0: abs(line.rvalue), 1: line.rvalue**2, 2: 1 - (1 - line.rvalue**2) * (n - 1) / (n - 2), 3: steyx, 4: n, 8: 1, 9: n - 2, 10: n - 1}
+        figures = {
+            0: abs(line.rvalue),
+            1: line.rvalue**2,
+            2: 1 - (1 - line.rvalue**2) * (n - 1) / (n - 2),
+            3: steyx,
+            4: n,
+            8: 1,
+            9: n - 2,
+            10: n - 1,
+        }
         for row, value in (figures | {13: line.intercept, 14: line.slope}).items():
             self.cells["Output", 3 + row, 1] = float(value)
         self.cells["Output", 13, 2], self.cells["Output", 17, 2] = total, float(line.stderr)
@@ -165,17 +181,28 @@ class Model:
         book = sheetreg.load_workbook(path)
         formulas = [key for key, content in self.cells.items() if str(content).startswith("=")]
         values = {(s, r, c): book[str(Place.cell(s, r + 1, c + 1))].value for s, r, c in formulas}
-        self._write(path, {key: value if isinstance(value, float) else str(value) for key, value in values.items()} | self.saved)
+        self._write(
+            path, {key: value if isinstance(value, float) else str(value) for key, value in values.items()} | self.saved
+        )
         assert zipfile.is_zipfile(path)
 
     def _write(self, path, values):
         with xlsxwriter.Workbook(path) as book:
-            sheets = {name: book.add_worksheet(name) for name in dict.fromkeys([self.home, self.sheet, *(key[0] for key in self.cells)])}
+            sheets = {
+                name: book.add_worksheet(name)
+                for name in dict.fromkeys([self.home, self.sheet, *(key[0] for key in self.cells)])
+            }
             for name, target in self.names.items():
                 book.define_name(name, target)
             if self.style == "table":
                 headers = [self.words[1], self.words[0]] if self.y_first else self.words[:2]
-                sheets[self.home].add_table(self.top - 1, self.left + 1, self.top + self.n - 1, self.left + 2, {"name": "Shops", "columns": [{"header": h} for h in headers]})
+                sheets[self.home].add_table(
+                    self.top - 1,
+                    self.left + 1,
+                    self.top + self.n - 1,
+                    self.left + 2,
+                    {"name": "Shops", "columns": [{"header": h} for h in headers]},
+                )
             for (sheet, row, column), content in self.cells.items():
                 if str(content).startswith("="):
                     sheets[sheet].write_formula(row, column, content, None, values.get((sheet, row, column), 0))
@@ -211,7 +238,15 @@ def swapped_ranges(model):
 
 def misaligned_ranges(model):
     n = model.n
-    y, x = model.random.choice([((0, n - 2), (1, n - 1)), ((1, n), (0, n - 1)), ((0, n - 1), (0, n - 2)), ((0, n - 1), (1, n)), ((1, n - 1), (0, n - 2))])
+    y, x = model.random.choice(
+        [
+            ((0, n - 2), (1, n - 1)),
+            ((1, n), (0, n - 1)),
+            ((0, n - 1), (0, n - 2)),
+            ((0, n - 1), (1, n)),
+            ((1, n - 1), (0, n - 2)),
+        ]
+    )
     return _one_formula(model, f"{model.range(Y, *y)},{model.range(X, *x)}")
 
 
@@ -264,7 +299,14 @@ def typed_coefficient(model):
     line, drift = stats.linregress(model.x, model.y), model.random.choice([1, 1, 1.07])
     slope, intercept = (f"{value:.{model.random.randint(3, 5)}g}" for value in (line.slope * drift, line.intercept))
     at = model.ref("at")
-    return [model.result("typed", model.random.choice([f"={intercept}+{slope}*{at}", f"={at}*{slope}+{intercept}", f"={model.ref('intercept')}+{slope}*{at}"]))]
+    return [
+        model.result(
+            "typed",
+            model.random.choice(
+                [f"={intercept}+{slope}*{at}", f"={at}*{slope}+{intercept}", f"={model.ref('intercept')}+{slope}*{at}"]
+            ),
+        )
+    ]
 
 
 def by_hand_mismatch(model):
@@ -272,7 +314,7 @@ def by_hand_mismatch(model):
     if model.random.random() < 0.5:
         model.built_in()
     cell = lambda i, v: model.cell(i, v, sheet=model.sheet)  # noqa: E731
-    way, slope = model.random.randrange(5), model.result("b1", f"={cell(model.n, PRODUCT)}/{cell(model.n, SQUARE)}")
+    way, slope = (model.random.randrange(5), model.result("b1", f"={cell(model.n, PRODUCT)}/{cell(model.n, SQUARE)}"))
     if way == 0:
         model.put(model.n, PRODUCT, f"=SUM({model.range(PRODUCT, 0, model.n - 2, model.home, False)})")
         return [slope, model.place(model.n, PRODUCT)]
@@ -362,14 +404,20 @@ def lag(model):
         model.built_in()
     steps = model.random.choice([1, 1, 2])
     for function in model.random.choice([["SLOPE"], ["SLOPE", "INTERCEPT"], ["SLOPE", "RSQ"]]):
-        model.result(f"lag {function}", f"={function}({model.range(Y, steps)},{model.range(X, 0, model.n - 1 - steps)})")
+        model.result(
+            f"lag {function}", f"={function}({model.range(Y, steps)},{model.range(X, 0, model.n - 1 - steps)})"
+        )
 
 
 def inverse_calibration(model):
     model.built_in()
     model.result("reading", float(np.round(np.median(model.y), 1)))
     swapped, reading = f"{model.range(X)},{model.range(Y)}", model.ref("reading")
-    ways = f"=FORECAST({reading},{swapped})", f"=TREND({swapped},{reading})", f"=({reading}-{model.ref('intercept')})/{model.ref('slope')}"
+    ways = (
+        f"=FORECAST({reading},{swapped})",
+        f"=TREND({swapped},{reading})",
+        f"=({reading}-{model.ref('intercept')})/{model.ref('slope')}",
+    )
     model.result("inverse", model.random.choice([*ways, f"=INTERCEPT({swapped})+SLOPE({swapped})*{reading}"]))
 
 
@@ -379,7 +427,13 @@ def summaries_left_out(model):
     if model.random.random() < 0.5:
         for variable, values in ((X, model.x), (Y, model.y)):
             typed = model.words[0] is None or model.random.random() < 0.5
-            model.put(model.n, variable, float(np.round(values.mean(), 2)) if typed else f"=AVERAGE({model.range(variable, sheet=model.home, fixed=False)})")
+            model.put(
+                model.n,
+                variable,
+                float(np.round(values.mean(), 2))
+                if typed
+                else f"=AVERAGE({model.range(variable, sheet=model.home, fixed=False)})",
+            )
             model.put(model.n + 1, variable, None)
         model.put(model.n, 0, model.words[3])
 
@@ -414,13 +468,25 @@ def other_right_formulas(model):
     model.result("b0", f"=AVERAGE({y})-{model.ref('beta')}*AVERAGE({x})")
     model.result("origin", f"=SUMPRODUCT({x},{y})/SUMSQ({x})")
     model.result("weighted", f"=SUMPRODUCT({x},{y})/SUM({x})")
-    model.result("rmse", f"=SQRT(SUMPRODUCT(({y}-{model.ref('b0')}-{model.ref('beta')}*{x})^2)/COUNT({x}))", "RMSE") if model.words[0] else None
+    model.result(
+        "rmse", f"=SQRT(SUMPRODUCT(({y}-{model.ref('b0')}-{model.ref('beta')}*{x})^2)/COUNT({x}))", "RMSE"
+    ) if model.words[0] else None
     model.result("tax", f"=5+0.21*{model.ref('weighted')}")
 
 
 LOOK_ALIKES = {
     build.__name__: build
-    for build in (clean, windows, lag, inverse_calibration, summaries_left_out, headers_in_ranges, stacked_groups, periods_ahead, other_right_formulas)
+    for build in (
+        clean,
+        windows,
+        lag,
+        inverse_calibration,
+        summaries_left_out,
+        headers_in_ranges,
+        stacked_groups,
+        periods_ahead,
+        other_right_formulas,
+    )
 }
 
 

@@ -59,7 +59,9 @@ class Source(NamedTuple):
             except (InputError, UnknownName) as failure:
                 failures.append(failure)
         if not tables:
-            raise min(failures, key=lambda f: isinstance(f, UnknownName), default=InputError(f"{self.path}: it has no cells"))
+            raise min(
+                failures, key=lambda f: isinstance(f, UnknownName), default=InputError(f"{self.path}: it has no cells")
+            )
         if len(tables) > 1:
             names = " and ".join(repr(_sheet_of(self.path, rows)) for rows, _ in tables)
             raise InputError(f"{self.path}: the sheets {names} each have such columns; say which with --sheet")
@@ -92,14 +94,19 @@ def _with_dates(table: Table, opened: Opened, sheet: str) -> Table:
     formats = [number_formats(opened.package, Place(sheet, cell))[0][0] for cell in table.first_cells]
     dated = [is_date_format(code) and any(letter in code.lower() for letter in "dy") for code in formats]
     shift = DAYS_TO_1904 * opened.book.date1904
-    numbers = [column + shift * (is_date and not was_text) for column, is_date, was_text in zip(table.numbers, dated, table.are_dates)]
+    numbers = [
+        column + shift * (is_date and not was_text)
+        for column, is_date, was_text in zip(table.numbers, dated, table.are_dates)
+    ]
     return table._replace(numbers=numbers, are_dates=[a or b for a, b in zip(dated, table.are_dates)])
 
 
 def require_rows(table: Table, least: int) -> None:
     if (count := len(table.rows)) < least:
         dropped = f" (row {table.dropped[0][0]}, for one, is dropped: {table.dropped[0][1]})" if table.dropped else ""
-        raise InputError(f"{table.name}: too few pairs: at least {least} rows of numbers are needed, and it has {count}{dropped}")
+        raise InputError(
+            f"{table.name}: too few pairs: at least {least} rows of numbers are needed, and it has {count}{dropped}"
+        )
 
 
 def fit_of(table: Table, confidence: float = 0.95) -> Fit:

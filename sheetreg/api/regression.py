@@ -82,7 +82,9 @@ def fit(known_y: Any, known_x: Any, *, confidence: float = 0.95, dialect: Dialec
     left_out = np.flatnonzero((y.tags != NUMBER) | (x.tags != NUMBER))
     sides = zip(left_out.tolist(), y[left_out].tolist(), x[left_out].tolist())
     dropped = tuple(Dropped(position, why_dropped(*pair)) for position, *pair in sides)
-    return Fit(y_numbers, x_numbers, line, dropped, known_confidence(confidence), _name(known_y, "y"), _name(known_x, "x"))
+    return Fit(
+        y_numbers, x_numbers, line, dropped, known_confidence(confidence), _name(known_y, "y"), _name(known_x, "x")
+    )
 
 
 def rolling(known_y: Any, known_x: Any, window: int) -> Lines:
@@ -111,23 +113,31 @@ def fit_columns(known_y_2d: Any, known_x: Any) -> Lines:
     return _lines(fit_rows(with_gaps(y).T, with_gaps(x).T, _FOUR), None if errors is None else errors.any(0))
 
 
-def linest(known_y: Any, known_x: Any = None, const: bool = True, stats: bool = False, *, dialect: Dialect = "excel") -> Array:
+def linest(
+    known_y: Any, known_x: Any = None, const: bool = True, stats: bool = False, *, dialect: Dialect = "excel"
+) -> Array:
     """LINEST, in Excel's layout: the last variable first. Where a cell would show an error, NaN."""
     return _array(array_functions.linest, dialect, *_tables(known_y, known_x), bool(const), bool(stats))
 
 
-def logest(known_y: Any, known_x: Any = None, const: bool = True, stats: bool = False, *, dialect: Dialect = "excel") -> Array:
+def logest(
+    known_y: Any, known_x: Any = None, const: bool = True, stats: bool = False, *, dialect: Dialect = "excel"
+) -> Array:
     """LOGEST: y = b × m^x, laid out as LINEST is."""
     return _array(array_functions.logest, dialect, *_tables(known_y, known_x), bool(const), bool(stats))
 
 
-def trend(known_y: Any, known_x: Any = None, new_x: Any = None, const: bool = True, *, dialect: Dialect = "excel") -> Array:
+def trend(
+    known_y: Any, known_x: Any = None, new_x: Any = None, const: bool = True, *, dialect: Dialect = "excel"
+) -> Array:
     """TREND: the fitted values at new_x, or at known_x. Flat input gives a flat result."""
     result = _array(array_functions.trend, dialect, *_tables(known_y, known_x, new_x), bool(const), dialect=dialect)
     return result.ravel() if np.ndim(known_y) < 2 and 1 in result.shape else result
 
 
-def growth(known_y: Any, known_x: Any = None, new_x: Any = None, const: bool = True, *, dialect: Dialect = "excel") -> Array:
+def growth(
+    known_y: Any, known_x: Any = None, new_x: Any = None, const: bool = True, *, dialect: Dialect = "excel"
+) -> Array:
     """GROWTH: as TREND, along LOGEST's curve."""
     result = _array(array_functions.growth, dialect, *_tables(known_y, known_x, new_x), bool(const))
     return result.ravel() if np.ndim(known_y) < 2 and 1 in result.shape else result

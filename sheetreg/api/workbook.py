@@ -5,10 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from ..book import UNKNOWN, UNSAVED, Book, Grid, Sheet
-from ..book.names import definition
+from ..book import Book, Grid, Sheet
 from ..engine.calculation import Calculation, Inputs
-from ..engine.reading import Reason
+from ..engine.program import Program
 from ..errors import FormulaSyntaxError, InputError, NotCalculated, UnknownName
 from ..files.output import write_file
 from ..files.workbooks import Opened, open_workbook
@@ -18,7 +17,7 @@ from ..functions.paired import with_gaps
 from ..syntax.address import MAX_COLUMN, MAX_ROW, Place, quoted
 from ..syntax.parser import parse
 from ..syntax.tree import Call, Name, Node, Omitted, Reference, TableReference, walk
-from ..values import BLANK, Array, Dialect, Value, Values
+from ..values import Array, Dialect, Values
 from ..values.python import to_values
 from ..values.scalar import known_dialect
 
@@ -50,7 +49,9 @@ def _python(values: Values) -> Any:
 class Workbook:
     """Index it by address, range or defined name. An address needs its sheet unless there is only one."""
 
-    def __init__(self, calculation: Calculation, opened: Opened | None = None, original: Calculation | None = None) -> None:
+    def __init__(
+        self, calculation: Calculation, opened: Opened | None = None, original: Calculation | None = None
+    ) -> None:
         self.calculation, self._opened = calculation, opened
         self._original = original or calculation
         self._book = calculation.book
@@ -100,17 +101,14 @@ class Workbook:
         """The workbook as a function, with an argument for each input. Several outputs come as a tuple."""
         names = [inputs] if isinstance(inputs, str) else list(inputs)
         places = [self._input_place(name) for name in names]
-        results = [self._place(name) for name in ([outputs] if isinstance(outputs, str) else outputs)]
-        fixed, original = list(self.calculation.inputs), self._original
-        original.calculate()
-        changed = original.downstream([*places, *(place for place, _ in fixed)])
+        results = [self[name].place for name in ([outputs] if isinstance(outputs, str) else outputs)]
+        program = Program(self._original, self.calculation.inputs, places, results)
 
         def calculate(*arguments: Any, **named: Any) -> Any:
             if len(arguments) + len(named) != len(names) or not named.keys() <= set(names[len(arguments) :]):
                 raise TypeError(f"the function takes {len(names)} arguments: {', '.join(names)}")
             given = [*arguments, *(named[name] for name in names[len(arguments) :])]
-            view = original.with_inputs([*fixed, *map(self._shaped, places, given)], changed)
-            values = tuple(_python(view.values(place)) for place in results)
+            values = tuple(map(_python, program.run(list(map(self._shaped, places, given)))))
             return values[0] if len(values) == 1 else values
 
         return calculate
@@ -130,7 +128,9 @@ class Workbook:
         calculation.calculate()
         spills = {block.place: rect for block, rect in calculation.spills.items()}
         constants = [place for place, _ in calculation.inputs]
-        write_file(path, with_values(self._opened.package, self._book, calculation.grid, constants, spills), force, [self.path])
+        write_file(
+            path, with_values(self._opened.package, self._book, calculation.grid, constants, spills), force, [self.path]
+        )
         return {str(place): reason for place, reason in calculation.not_calculated()}
 
     def _place(self, address: str) -> Place:
@@ -144,7 +144,9 @@ class Workbook:
         if isinstance(node, Name) and not node.sheet and not self._book.defined(node.name, None):
             scopes = [scope for scope, name in self._book.names if name == node.name.casefold() and scope]
             if len(scopes) > 1:
-                raise InputError(f"{self.path}: {node.name} is defined on {' and '.join(scopes)}; put the sheet before it")
+                raise InputError(
+                    f"{self.path}: {node.name} is defined on {' and '.join(scopes)}; put the sheet before it"
+                )
             home = scopes[0] if scopes else home
         if isinstance(node, Reference) and not node.sheet and len(self.sheets) > 1:
             raise InputError(f"{self.path}: say which sheet {address} is on, as in {quoted(home)}!{address}")
@@ -152,18 +154,32 @@ class Workbook:
             raise InputError(f"{self.path}: {address!r} is not an address or a defined name")
         self._require_known(node, home)
         if (place := self.calculation.place_of(node, Place.cell(home, 1, 1))) is None:
-            raise InputError(f"{self.path}: {address} does not stand for one range of cells; try evaluate('={address}')")
+            raise InputError(
+                f"{self.path}: {address} does not stand for one range of cells; try evaluate('={address}')"
+            )
         return place
 
     def _require_known(self, tree: Node, home: str) -> None:
-        local = {name.name.casefold() for n in walk(tree) if isinstance(n, Call) and n.name in ("LET", "LAMBDA") for name in n.arguments if isinstance(name, Name)}
+        local = {
+            name.name.casefold()
+            for n in walk(tree)
+            if isinstance(n, Call) and n.name in ("LET", "LAMBDA")
+            for name in n.arguments
+            if isinstance(name, Name)
+        }
         for node in walk(tree):
             if isinstance(node, Reference | Name) and node.sheet:
                 self._book.sheet(node.sheet)
             name = node.name if isinstance(node, Name) else node.table if isinstance(node, TableReference) else ""
             scope = self._book.sheet_name(getattr(node, "sheet", None) or home)
-            if name and self._opened and not (self._book.defined(name, scope) or name.casefold() in {*local, *self._book.tables}):
-                raise UnknownName.among("name", name, [*self.names, *(t.name for t in self._book.tables.values())], self.path)
+            if (
+                name
+                and self._opened
+                and not (self._book.defined(name, scope) or name.casefold() in {*local, *self._book.tables})
+            ):
+                raise UnknownName.among(
+                    "name", name, [*self.names, *(t.name for t in self._book.tables.values())], self.path
+                )
             if isinstance(node, TableReference) and (table := self._book.tables.get(name.casefold())):
                 for column in node.columns:
                     if column.casefold() not in map(str.casefold, table.columns):
@@ -194,7 +210,9 @@ class Workbook:
             filled = Values.join([values.reshape(-1), Values.filled((rect.size - values.size,))])
             return Place(place.sheet, rect), filled.reshape(*shape)
         given = " by ".join(map(str, values.shape))
-        raise InputError(f"{self.path}: {place} is {rect.height} by {rect.width} cells, which {given} values do not fit")
+        raise InputError(
+            f"{self.path}: {place} is {rect.height} by {rect.width} cells, which {given} values do not fit"
+        )
 
 
 class Cell:

@@ -44,13 +44,23 @@ def write_worksheet(
     "pitfalls". With `exercise`, the working is left for a student to fill in.
     """
     check_target(path, force)
-    known_y, known_x = (list(data) if isinstance(data, Iterable) and not hasattr(data, "__len__") and not hasattr(data, "__array__") else data for data in (known_y, known_x))
+    known_y, known_x = (
+        list(data)
+        if isinstance(data, Iterable) and not hasattr(data, "__len__") and not hasattr(data, "__array__")
+        else data
+        for data in (known_y, known_x)
+    )
     line = fit(known_y, known_x, confidence=confidence)
     checked(line.steyx, "steyx", line.x, "excel")
     line = replace(line, y_name=y_name or line.y_name, x_name=x_name or line.x_name)
     # A boolean is written as text, since LibreOffice would count it as a number.
-    y, x = ([v if v is None or type(v) in (float, str) else str(v).upper() for v in to_values(data).reshape(-1).tolist()] for data in (known_y, known_x))
-    names: list[Value] = [float(n + 1) for n in range(len(x))] if labels is None else [_label(label) for label in labels]
+    y, x = (
+        [v if v is None or type(v) in (float, str) else str(v).upper() for v in to_values(data).reshape(-1).tolist()]
+        for data in (known_y, known_x)
+    )
+    names: list[Value] = (
+        [float(n + 1) for n in range(len(x))] if labels is None else [_label(label) for label in labels]
+    )
     if len(names) != len(x):
         raise InputError(f"there are {len(names)} labels for {len(x)} observations")
     first = np.asarray(known_x).flat[0]
@@ -67,7 +77,9 @@ def _label(label: Any) -> Value:
 
 def workbook_of(lesson: Lesson, sheets: Iterable[str] | None, exercise: bool) -> bytes:
     if len(lesson.x) > limits.WORKSHEET_ROWS:
-        raise InputError(f"a worksheet takes at most {limits.WORKSHEET_ROWS:,} observations, and there are {len(lesson.x):,}")
+        raise InputError(
+            f"a worksheet takes at most {limits.WORKSHEET_ROWS:,} observations, and there are {len(lesson.x):,}"
+        )
     if not all(1e-290 < total < 1e290 for total in (lesson.fit.sxx, lesson.fit.syy if lesson.fit.sd_y else 1)):
         raise InputError("the squared deviations are beyond what a spreadsheet's cell can hold; rescale the data")
     if exercise:

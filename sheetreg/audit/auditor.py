@@ -43,13 +43,20 @@ def audit_workbook(
     uncalculated: dict[str, list[Place]] = {}
     for place, reason in calculation.not_calculated():
         uncalculated.setdefault(reason.rpartition(", where ")[2], []).append(place)
-    gaps = [f"{sum(p.rect.size for p in places):,} cells from {places[0]} on were not recalculated: {why}." for why, places in uncalculated.items()]
+    gaps = [
+        f"{sum(p.rect.size for p in places):,} cells from {places[0]} on were not recalculated: {why}."
+        for why, places in uncalculated.items()
+    ]
     return AuditReport(book.path, None, regressions, findings, list(dict.fromkeys([*model.not_checked, *gaps])))
 
 
 def chosen_rules(select: Iterable[str], ignore: Iterable[str]) -> set[str]:
     selected, ignored = (
-        {rule_named(name.strip()).name for names in ([given] if isinstance(given, str) else given) for name in names.split(",")}
+        {
+            rule_named(name.strip()).name
+            for names in ([given] if isinstance(given, str) else given)
+            for name in names.split(",")
+        }
         for given in (select, ignore)
     )
     return (selected or set(all_rules())) - ignored
@@ -68,10 +75,14 @@ def _suspicions(model: Model) -> list[tuple[Rule, Suspicion]]:
             key = rule.name, severity, suspicion.cause or (block if block and block.rect.size > 1 else index)
             if key in kept:
                 kept[key][1].absorb(suspicion)
-            elif any(first.overlaps(place) for place in blamed) and rule.name not in ("stale-value", "line-chart-trend"):
-                continue
-            elif rule.symptom and (
-                any(other is block and rect.overlap(first.rect) for other, rect in moved) or ((rule.severity == "note" or block is None) and regression in faulty)
+            elif (
+                any(first.overlaps(place) for place in blamed) and rule.name not in ("stale-value", "line-chart-trend")
+            ) or (
+                rule.symptom
+                and (
+                    any(other is block and rect.overlap(first.rect) for other, rect in moved)
+                    or ((rule.severity == "note" or block is None) and regression in faulty)
+                )
             ):
                 continue
             else:
@@ -97,7 +108,9 @@ def _finding(model: Model, rule: Rule, suspicion: Suspicion, work_out: bool) -> 
         if work_out:
             _add_effect(model, finding, suspicion.fixes, suspicion.regression)
     around = places[0].rect.first.shifted(-3, -2).hull(places[0].rect.first.shifted(4, 2)).overlap(WHOLE_SHEET)
-    finding.excerpt = around and Excerpt(Place(places[0].sheet, around), model.values(Place(places[0].sheet, around)).tolist())
+    finding.excerpt = around and Excerpt(
+        Place(places[0].sheet, around), model.values(Place(places[0].sheet, around)).tolist()
+    )
     return finding
 
 
@@ -115,8 +128,13 @@ def _add_effect(model: Model, finding: Finding, fixes: Sequence[Fix], regression
         finding.shown_at = cell_of(place, index)
 
     view = model.calculation.with_inputs(inputs)
-    results = [*(regression.places if regression else ()), *(Place(block.sheet, rect) for block, rect in view.changed.items())]
-    candidates = [p for p in dict.fromkeys(results) if p.rect.size == 1 and not any(p.overlaps(fix.place) for fix in fixes)][:60]
+    results = [
+        *(regression.places if regression else ()),
+        *(Place(block.sheet, rect) for block, rect in view.changed.items()),
+    ]
+    candidates = [
+        p for p in dict.fromkeys(results) if p.rect.size == 1 and not any(p.overlaps(fix.place) for fix in fixes)
+    ][:60]
     view.calculate(block for cell in candidates for block in model.book.blocks_in(cell))
     changes = [(cell, model.value(cell), view.grid(cell.sheet).read(cell.rect).item()) for cell in candidates]
     changes = [(cell, a, b) for cell, a, b in changes if isinstance(b, float) and _differ(a, b)]
@@ -124,13 +142,24 @@ def _add_effect(model: Model, finding: Finding, fixes: Sequence[Fix], regression
     ends = [change for change in changes if not model.readers(change[0])]
     own = [change for change in changes if regression and change[0] in regression.places]
     direct = [block.place for fix in fixes[:10] for block in model.readers(fix.place)]
-    ends.sort(key=lambda change: (change[0] in direct, abs(change[2] - a) / (abs(change[2]) + abs(a)) if isinstance(a := change[1], float) else 1))
+    ends.sort(
+        key=lambda change: (
+            change[0] in direct,
+            abs(change[2] - a) / (abs(change[2]) + abs(a)) if isinstance(a := change[1], float) else 1,
+        )
+    )
     told = dict.fromkeys([*own[:1], *ends[-1:]] or changes[:1])
-    finding.effect = " ".join(f"{cell.seen_from(place.sheet)} goes from {figure(a)} to {figure(b)}." for cell, a, b in told)
+    finding.effect = " ".join(
+        f"{cell.seen_from(place.sheet)} goes from {figure(a)} to {figure(b)}." for cell, a, b in told
+    )
 
 
 def _differ(old: Value, new: Value) -> bool:
-    return abs(old - new) > 1e-9 * max(abs(old), abs(new), 1e-3) if isinstance(old, float) and isinstance(new, float) else old != new
+    return (
+        abs(old - new) > 1e-9 * max(abs(old), abs(new), 1e-3)
+        if isinstance(old, float) and isinstance(new, float)
+        else old != new
+    )
 
 
 def figure(value: Value) -> str:
@@ -142,7 +171,11 @@ def figure(value: Value) -> str:
 def _summary(regression: Regression) -> FoundRegression:
     fit, n = regression.fit, int(regression.kept.sum())
     figures = (fit.slope, fit.intercept, fit.rsq, fit.steyx) if fit else (None,) * 4
-    sources = {"by hand": regression.figures, "chart trendline": regression.charts, "pasted ToolPak output": regression.toolpaks}
+    sources = {
+        "by hand": regression.figures,
+        "chart trendline": regression.charts,
+        "pasted ToolPak output": regression.toolpaks,
+    }
     found_in = [*sorted({use.function for use in regression.uses}), *(name for name, found in sources.items() if found)]
     found_in += ["a sliding window, of which this is one"] * regression.slides
     step = n // _POINTS_PLOTTED + 1

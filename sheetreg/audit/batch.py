@@ -57,7 +57,9 @@ def audit_workbooks(
     return [reports[path] for path in files]
 
 
-def _audit_safely(path: str, select: list[str], ignore: list[str], dialect: Dialect | None, seconds: float) -> AuditReport:
+def _audit_safely(
+    path: str, select: list[str], ignore: list[str], dialect: Dialect | None, seconds: float
+) -> AuditReport:
     try:
         with _time_limit(seconds):
             return audit_workbook(path, select, ignore, dialect)

@@ -45,7 +45,15 @@ class Working:
 def multiplied_pairs(cells: Cells, block: Block) -> Iterator[tuple[Place, Place]]:
     """Pairs of series whose products, or products of deviations, a block adds up."""
     for call in walk(cells.tree(block)):
-        if type(call) is Call and call.name.partition(".")[0] in ("SUM", "AVERAGE", "SUMPRODUCT", "COVAR", "COVARIANCE", "CORREL", "PEARSON"):
+        if type(call) is Call and call.name.partition(".")[0] in (
+            "SUM",
+            "AVERAGE",
+            "SUMPRODUCT",
+            "COVAR",
+            "COVARIANCE",
+            "CORREL",
+            "PEARSON",
+        ):
             for index in range(min(block.origins.size, 12)):
                 pair = _factors(cells, call, cell_of(Place(block.sheet, block.origins), index))
                 if len(pair) == 2 and pair[0] and pair[1] and not pair[0].overlaps(pair[1]):
@@ -60,7 +68,11 @@ def _factors(cells: Cells, call: Call, cell: Place) -> list[Place | None]:
     if len(call.arguments) != 1:
         return []
     node, where = core(call.arguments[0]), cell
-    if not isinstance(node, Binary) and (summed := cells.place_of(node, cell)) and (column := main_block(cells, summed)):
+    if (
+        not isinstance(node, Binary)
+        and (summed := cells.place_of(node, cell))
+        and (column := main_block(cells, summed))
+    ):
         node, where = core(cells.tree(column)), _whole_column(cells, column, cells.clipped(summed))
     if isinstance(node, Binary) and node.operator == "*":
         return [_variable(cells, side, where) for side in (node.left, node.right)]
@@ -105,11 +117,18 @@ def _is_deviation(cells: Cells, node: Binary, column: Place, data: Place) -> boo
     taken = next((side for side in (node.right, node.left) if cells.swept(side, column) != data), node.right)
     source = cells.place_of(taken, column)
     if isinstance(taken, Reference) and (swept := cells.swept(taken, column)) and swept.rect.size > 1:
-        if span(swept.rect, is_across(column.rect)) == span(column.rect, is_across(column.rect)) or swept.overlaps(data):
+        if span(swept.rect, is_across(column.rect)) == span(column.rect, is_across(column.rect)) or swept.overlaps(
+            data
+        ):
             return False
     numbers = cells.values(data).num
-    near_the_mean = abs(cells.evaluated(taken, Place(column.sheet, column.rect.first)).num.item(0) - numbers.mean()) < 0.3 * numbers.std()
-    averages = {n.name for n in walk(taken) if isinstance(n, Call)} | cells.calls(source and cells.book.block_at(source))
+    near_the_mean = (
+        abs(cells.evaluated(taken, Place(column.sheet, column.rect.first)).num.item(0) - numbers.mean())
+        < 0.3 * numbers.std()
+    )
+    averages = {n.name for n in walk(taken) if isinstance(n, Call)} | cells.calls(
+        source and cells.book.block_at(source)
+    )
     return bool(near_the_mean or averages & {"AVERAGE", "SUM"})
 
 
@@ -129,7 +148,10 @@ class _Tracer:
         for block, rect in self._downstream.items():
             if self._is_column(block):
                 first, last = span(rect, not self._across)
-                places = [with_span(block.rect, line, line, not self._across) for line in range(first, min(last, first + 8) + 1)]
+                places = [
+                    with_span(block.rect, line, line, not self._across)
+                    for line in range(first, min(last, first + 8) + 1)
+                ]
             else:
                 places = [Rect.cell(*cell) for cell, _ in zip(rect.cells(), range(_MOST_CELLS))]
             for part in places:
@@ -140,7 +162,9 @@ class _Tracer:
         first, last = span(block.rect, self._across)
         if block.kind != "filled" or last == first:
             return block.kind != "filled" and last - first + 1 >= self._fit.n > 5
-        return any(reference.form == "cell" for _, reference in self._cells.graph.reads(block).sources) and last - first >= min(2, self._fit.n // 3)
+        return any(
+            reference.form == "cell" for _, reference in self._cells.graph.reads(block).sources
+        ) and last - first >= min(2, self._fit.n // 3)
 
     def _trait_at(self, place: Place, reads: list[Place]) -> Trait:
         for data, trait in ((self._y, Trait(0, 1)), (self._x, Trait(1, 0))):
@@ -177,9 +201,17 @@ class _Tracer:
         if place.rect.size > 1:
             return Piece(place, block, trait.marked("row"), reads)
         value = self._cells.number(place)
-        right = (f for f, wanted in results(self._fit).items() if close(value, wanted, scale_of(f, self._fit)) and np.isfinite(wanted))
+        right = (
+            f
+            for f, wanted in results(self._fit).items()
+            if close(value, wanted, scale_of(f, self._fit)) and np.isfinite(wanted)
+        )
         figure = intended_figure(trait, tree)
-        if figure is None and trait.lacks("row") and not (trait.marks - {"other"}) - {"xy", "xx", "yy", "mean x", "mean y", "root"}:
+        if (
+            figure is None
+            and trait.lacks("row")
+            and not (trait.marks - {"other"}) - {"xy", "xx", "yy", "mean x", "mean y", "root"}
+        ):
             # Right by another route, such as the intercept straight from the raw sums, or an entry of LINEST.
             if (found := next(right, None)) and value not in (0, 1) and (trait.has("xy") or trait.marks == {"other"}):
                 trait = RESULTS[found]

@@ -71,13 +71,23 @@ def data_of(cells: Cells, use: Use) -> tuple[Series, Series]:
     found = []
     for node, place in zip((use.y, use.x), places):
         if node is None:
-            found.append(Series("1, 2, 3, …", Values(np.arange(1.0, found[0].values.size + 1).reshape(found[0].values.shape)), None, True))
+            found.append(
+                Series(
+                    "1, 2, 3, …",
+                    Values(np.arange(1.0, found[0].values.size + 1).reshape(found[0].values.shape)),
+                    None,
+                    True,
+                )
+            )
         elif place is None:
             text = printed(node, *cell.rect[:2])
             found.append(Series(text, cells.evaluated(node, cell, array=True), _source(cells, node, cell), True))
         else:
             if any(place == long for long, _ in whole):
                 bottom, right = (max(short.rect[edge] for _, short in whole) for edge in (2, 3))
-                place = Place(place.sheet, place.rect._replace(bottom=min(place.rect.bottom, bottom), right=min(place.rect.right, right)))
+                place = Place(
+                    place.sheet,
+                    place.rect._replace(bottom=min(place.rect.bottom, bottom), right=min(place.rect.right, right)),
+                )
             found.append(series_at(cells, place))
     return found[0], found[1]

@@ -14,7 +14,25 @@ from ..syntax.address import MAX_COLUMN, MAX_ROW, WHOLE_SHEET, Place, Rect
 from ..syntax.tree import Call, Name, Node, Omitted, Reference, rewritten, walk
 from ..values import NUMBER, Value, Values
 
-SUMMARIES = frozenset("SUM AVERAGE SUBTOTAL AGGREGATE MEDIAN MIN MAX COUNT STDEV STDEV.S STDEV.P VAR VAR.S VAR.P SUMPRODUCT".split())
+SUMMARIES = frozenset(
+    [
+        "SUM",
+        "AVERAGE",
+        "SUBTOTAL",
+        "AGGREGATE",
+        "MEDIAN",
+        "MIN",
+        "MAX",
+        "COUNT",
+        "STDEV",
+        "STDEV.S",
+        "STDEV.P",
+        "VAR",
+        "VAR.S",
+        "VAR.P",
+        "SUMPRODUCT",
+    ]
+)
 
 
 def is_across(rect: Rect) -> bool:
@@ -51,7 +69,9 @@ class Cells:
 
     def value(self, place: Place) -> Value:
         """Of the first cell, or None off the sheet."""
-        return self.values(Place(place.sheet, place.rect.first)).item() if WHOLE_SHEET.covers(place.rect.first) else None
+        return (
+            self.values(Place(place.sheet, place.rect.first)).item() if WHOLE_SHEET.covers(place.rect.first) else None
+        )
 
     def number(self, place: Place) -> float:
         return value if type(value := self.value(place)) is float else np.nan
@@ -161,6 +181,11 @@ class Cells:
 
         gaps = np.concatenate([[-1], np.flatnonzero(~numeric), [len(numeric)]])
         first, last = int(gaps[gaps < inside[0]][-1]) + 1, int(gaps[gaps > inside[-1]][0]) - 1
-        near = sorted({*range(max(first + 2, int(inside[-1]) - 3), min(last, int(inside[-1]) + 30) + 1), *range(max(first + 2, last - 8), last + 1)})
+        near = sorted(
+            {
+                *range(max(first + 2, int(inside[-1]) - 3), min(last, int(inside[-1]) + 30) + 1),
+                *range(max(first + 2, last - 8), last + 1),
+            }
+        )
         last = next((index - 1 for index in near if self.is_summary(at(index), across)), last)
         return with_span(line, start + first, start + last, across)

@@ -20,13 +20,22 @@ def pointing(node: Node | None, target: Place, cell: Place) -> Reference:
     if not isinstance(node, Reference):
         return Reference.to(target.rect, sheet)
     olds, origins = (node.top, node.left, node.bottom, node.right), cell.rect[:2] * 2
-    top, left, bottom, right = (Coordinate(n - (0 if old.fixed else at), old.fixed) for n, old, at in zip(target.rect, olds, origins))
-    return replace(node, top=top, left=left, bottom=bottom, right=right, form="range" if target.rect.size > 1 else "cell")
+    top, left, bottom, right = (
+        Coordinate(n - (0 if old.fixed else at), old.fixed) for n, old, at in zip(target.rect, olds, origins)
+    )
+    return replace(
+        node, top=top, left=left, bottom=bottom, right=right, form="range" if target.rect.size > 1 else "cell"
+    )
 
 
 def fixes_of_uses(regression: Regression, changes: Mapping[int, Node], uses: list[Use] | None = None) -> list[Fix]:
     """One for each formula, however many calls it has."""
-    return list({u.place: Fix(u.place, replaced(u.tree, changes), u.block) for u in (regression.uses if uses is None else uses)}.values())
+    return list(
+        {
+            u.place: Fix(u.place, replaced(u.tree, changes), u.block)
+            for u in (regression.uses if uses is None else uses)
+        }.values()
+    )
 
 
 def with_ranges(regression: Regression, y: Place, x: Place) -> list[Fix]:

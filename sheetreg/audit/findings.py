@@ -116,4 +116,10 @@ class AuditReport:
 
     def to_json(self) -> dict[str, Any]:
         records = {key: [item.to_json() for item in getattr(self, key)] for key in ("regressions", "findings")}
-        return {"path": self.path, "error": self.error, **records, "not_checked": self.not_checked, "accepted": self.accepted}
+        return {
+            "path": self.path,
+            "error": self.error,
+            **records,
+            "not_checked": self.not_checked,
+            "accepted": self.accepted,
+        }

@@ -18,7 +18,7 @@ from ..syntax.tree import Binary, Name, walk
 from ..values import NUMBER
 from .by_hand import multiplied_pairs, working_of
 from .calls import POSITIONS, SYMMETRIC, data_of, series_at, uses_in
-from .cells import Cells, along, cell_of, is_across, span, with_span
+from .cells import Cells, cell_of, is_across, span
 from .quantities import close, results
 from .regression import Forecast, Regression, Series, Use
 from .toolpak import Sources, ToolPak, toolpaks
@@ -41,7 +41,9 @@ class Model(Cells):
         correlations, pairs = [], {}
         for block in self.book.blocks:
             calls = self.calls(block)
-            if not calls.isdisjoint([*POSITIONS, *SYMMETRIC]) or any(type(node) is Name for node in walk(self.tree(block))):
+            if not calls.isdisjoint([*POSITIONS, *SYMMETRIC]) or any(
+                type(node) is Name for node in walk(self.tree(block))
+            ):
                 for use in uses_in(self, block, symmetric=True):
                     if use.function in SYMMETRIC:
                         correlations.append(use)
@@ -86,7 +88,9 @@ class Model(Cells):
         return self._found[key]
 
     def _add_use(self, use: Use) -> None:
-        if use.block in self.calculation.unchecked and any(self.calculation.outcome(n, use.cell, True).refused for n in (use.y, use.x) if n):
+        if use.block in self.calculation.unchecked and any(
+            self.calculation.outcome(n, use.cell, True).refused for n in (use.y, use.x) if n
+        ):
             reason = self.calculation.reason_at(use.block, use.cell.rect)
             self.not_checked.append(f"The data of {use.function} in {use.place} cannot be calculated: {reason}.")
         else:
@@ -112,7 +116,9 @@ class Model(Cells):
             if series.linear_trend and series.kind == "scatter" and y and x and y.rect.size == x.rect.size:
                 self._regression(series_at(self, y), series_at(self, x)).charts.append(series)
             elif series.linear_trend and (not y or (series.x and not x)):
-                self.not_checked.append(f"A trendline on {series.sheet} is of {series.y}, which is not one range of this workbook.")
+                self.not_checked.append(
+                    f"A trendline on {series.sheet} is of {series.y}, which is not one range of this workbook."
+                )
 
     def _charted(self, text: str | None, sheet: str) -> Place | None:
         try:
@@ -125,21 +131,31 @@ class Model(Cells):
         both_ways = [(series_at(self, a), series_at(self, b)) for pair in pairs for a, b in (pair, pair[::-1])]
         candidates = {self._key(y, x): self.fitting(y, x) or Regression(y, x) for y, x in both_ways}
         seeds = set(candidates)
-        candidates |= {key: known for key, known in self._found.items() if known.uses and not known.slides and self._is_built_on(known)}
+        candidates |= {
+            key: known
+            for key, known in self._found.items()
+            if known.uses and not known.slides and self._is_built_on(known)
+        }
         if len(candidates) > 2 * _MOST_TRACED:
-            self.not_checked.append(f"Only {2 * _MOST_TRACED} of {len(candidates):,} pairs of series were searched for by-hand working.")
+            self.not_checked.append(
+                f"Only {2 * _MOST_TRACED} of {len(candidates):,} pairs of series were searched for by-hand working."
+            )
         traced = []
         for key, regression in list(candidates.items())[: 2 * _MOST_TRACED]:
             if regression.y.cells and regression.x.cells and (fit := regression.fit) and fit.n > 2:
                 working = working_of(self, regression.y.cells, regression.x.cells, fit)
-                right = sum(close(self.number(p), results(fit)[f]) for f, places in working.figures.items() for p in places)
+                right = sum(
+                    close(self.number(p), results(fit)[f]) for f, places in working.figures.items() for p in places
+                )
                 if "slope" not in working.figures or key in seeds or right:
                     traced.append(((key in seeds and "slope" in working.figures, right, fit.n), regression, working))
         # Regressions of overlapping ranges all reach the same working, which belongs to the one that it fits best.
         claimed: set[Place] = set()
         for _, regression, working in sorted(traced, key=lambda each: each[0], reverse=True):
             figures = {place for places in working.figures.values() for place in places}
-            if claimed.isdisjoint(figures) or "slope" in working.figures and claimed.isdisjoint(working.figures["slope"]):
+            if claimed.isdisjoint(figures) or (
+                "slope" in working.figures and claimed.isdisjoint(working.figures["slope"])
+            ):
                 claimed |= figures
                 regression.working = working
                 if "slope" in working.figures:
@@ -147,7 +163,12 @@ class Model(Cells):
 
     def _is_built_on(self, regression: Regression) -> bool:
         """Whether anything but forecasts reads its results."""
-        return any(use.function not in ("TREND", "FORECAST") or use.place.rect.size >= regression.kept.sum() or use.tree is not use.call for use in regression.uses)
+        return any(
+            use.function not in ("TREND", "FORECAST")
+            or use.place.rect.size >= regression.kept.sum()
+            or use.tree is not use.call
+            for use in regression.uses
+        )
 
     def _add_toolpaks(self) -> None:
         sources = Sources(self)
@@ -156,9 +177,18 @@ class Model(Cells):
                 self.not_checked.append(f"The pasted multiple regression at {pasted.corner} was not recalculated.")
                 continue
             n = pasted.figures["n"]
-            known = [(r.y.cells, r.x.cells) for r in self._near(pasted) if r.y.cells and r.x.cells and r.y.values.size == r.x.values.size]
+            known = [
+                (r.y.cells, r.x.cells)
+                for r in self._near(pasted)
+                if r.y.cells and r.x.cells and r.y.values.size == r.x.values.size
+            ]
             ys, xs = sources.with_spread(n, pasted.figures["total_ss"]), sources.with_spread(n, pasted.sxx)
-            pairs = [*known, *((x, y) for y, x in known), *((y, x) for y in ys[:30] for x in sources.beside(y)), *product(ys[:30], xs[:30])]
+            pairs = [
+                *known,
+                *((x, y) for y, x in known),
+                *((y, x) for y in ys[:30] for x in sources.beside(y)),
+                *product(ys[:30], xs[:30]),
+            ]
             if match := next((pair for pair in pairs if pasted.fits(*map(sources.numbers, pair))), None):
                 found = self._regression(*(series_at(self, place) for place in match))
                 found.toolpaks.append(pasted)
@@ -175,14 +205,19 @@ class Model(Cells):
 
         def likeness(regression: Regression) -> tuple[bool, int]:
             sheet = regression.data[0].sheet if regression.data else ""
-            return pasted.corner.sheet.startswith(sheet + " ") or sheet == pasted.corner.sheet, len(commonprefix([sheet, pasted.corner.sheet]))
+            return pasted.corner.sheet.startswith(sheet + " ") or sheet == pasted.corner.sheet, len(
+                commonprefix([sheet, pasted.corner.sheet])
+            )
 
         return sorted((r for r in self.regressions if not r.slides), key=likeness, reverse=True)
 
     def _with_more_rows(self, old: Regression, known: list[tuple[Place, Place]]) -> Regression | None:
         """The live regression of the same columns, if rows were added since the output was pasted."""
         for y, x in known if not (old.uses or old.charts or old.working) else ():
-            if all(a and b.sheet == a.sheet and b.rect.covers(a.rect) and b.rect.top == a.rect.top for a, b in ((old.y.cells, y), (old.x.cells, x))):
+            if all(
+                a and b.sheet == a.sheet and b.rect.covers(a.rect) and b.rect.top == a.rect.top
+                for a, b in ((old.y.cells, y), (old.x.cells, x))
+            ):
                 grown = self.fitting(series_at(self, y), series_at(self, x))
                 if grown and (grown.uses or grown.figures):
                     return grown
@@ -193,14 +228,24 @@ class Model(Cells):
     ) -> Regression | None:
         """Data that once gave this output: one side is unchanged or has its label, and the line is much the same."""
         labelled = sources.headed(pasted.x_label)
-        pairs = [*known, *((y, x) for x in (*labelled[:20], *xs[:20]) for y in sources.beside(x)), *((y, x) for y in ys[:20] for x in sources.beside(y))]
+        pairs = [
+            *known,
+            *((y, x) for x in (*labelled[:20], *xs[:20]) for y in sources.beside(x)),
+            *((y, x) for y in ys[:20] for x in sources.beside(y)),
+        ]
         for y, x in pairs:
-            candidate = self.fitting(series_at(self, y), series_at(self, x)) or Regression(series_at(self, y), series_at(self, x))
+            candidate = self.fitting(series_at(self, y), series_at(self, x)) or Regression(
+                series_at(self, y), series_at(self, x)
+            )
             if (fit := candidate.fit) and fit.rsq < 1 - 1e-9 and abs(fit.n - pasted.figures["n"]) <= 0.5 * fit.n:
-                same_y, same_x = (any(place.overlaps(other) for other in others) for place, others in ((y, ys), (x, [*xs, *labelled])))
+                same_y, same_x = (
+                    any(place.overlaps(other) for other in others) for place, others in ((y, ys), (x, [*xs, *labelled]))
+                )
                 height = pasted.figures["intercept"] + pasted.figures["slope"] * fit.mean_x
                 live = bool(candidate.places or candidate.charts)
-                alike = abs(height - fit.mean_y) < 0.5 * fit.sd_y and abs(pasted.figures["slope"] - fit.slope) < (0.6 if live else 0.25) * abs(fit.slope)
+                alike = abs(height - fit.mean_y) < 0.5 * fit.sd_y and abs(pasted.figures["slope"] - fit.slope) < (
+                    0.6 if live else 0.25
+                ) * abs(fit.slope)
                 unchanged = close(fit.slope, pasted.figures["slope"]) and close(fit.rsq, pasted.figures["rsq"])
                 if unchanged:
                     return None  # the same line but for where x starts, so its own x is somewhere else
@@ -212,19 +257,29 @@ class Model(Cells):
         """FORECAST and TREND, and any formula that multiplies something by the slope to give the line's height."""
         for use in regression.uses:
             if use.at is not None and not regression.several_x:
-                cells = use.cell if use.slides else Place(use.block.sheet, use.block.origins.overlap(use.place.rect) or use.cell.rect)
+                cells = (
+                    use.cell
+                    if use.slides
+                    else Place(use.block.sheet, use.block.origins.overlap(use.place.rect) or use.cell.rect)
+                )
                 at = with_gaps(self.evaluated(use.at, cells, array=cells.rect.size == 1)).ravel()
                 yield Forecast(use.place, at)
         if (fit := regression.fit) is None or regression.slides:
             return
-        slopes = [use.place for use in regression.uses if use.function in ("SLOPE", "LINEST")] + regression.figures.get("slope", [])
-        blocks = dict.fromkeys(block for place in slopes for block in (*self.book.blocks_in(place), *self.readers(place)))
+        slopes = [use.place for use in regression.uses if use.function in ("SLOPE", "LINEST")] + regression.figures.get(
+            "slope", []
+        )
+        blocks = dict.fromkeys(
+            block for place in slopes for block in (*self.book.blocks_in(place), *self.readers(place))
+        )
         for block in list(blocks)[:100]:
             heights = with_gaps(self.values(block.place)).ravel()
             for node in walk(self.tree(block)) if block.kind == "filled" else ():
                 for side in (node.left, node.right) if isinstance(node, Binary) and node.operator == "*" else ():
                     at = np.broadcast_to(with_gaps(self.evaluated(side, block.place)).ravel(), heights.shape)
-                    on_the_line = np.abs(fit.intercept + fit.slope * at - heights) <= 1e-7 * (np.abs(heights) + abs(fit.intercept))
+                    on_the_line = np.abs(fit.intercept + fit.slope * at - heights) <= 1e-7 * (
+                        np.abs(heights) + abs(fit.intercept)
+                    )
                     if on_the_line.any():
                         yield Forecast(block.place, np.where(on_the_line, at, np.nan))
 

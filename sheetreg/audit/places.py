@@ -11,7 +11,9 @@ def joined(places: Iterable[Place]) -> list[Place]:
     for place in dict.fromkeys(places):
         for index, other in list(enumerate(result))[-8:]:
             hull, shared = other.rect.hull(place.rect), other.rect.overlap(place.rect)
-            if other.sheet == place.sheet and hull.size == other.rect.size + place.rect.size - (shared.size if shared else 0):
+            if other.sheet == place.sheet and hull.size == other.rect.size + place.rect.size - (
+                shared.size if shared else 0
+            ):
                 result[index] = Place(place.sheet, hull)
                 break
         else:

@@ -31,7 +31,16 @@ def is_cancellation(figure: str, value: float, fit: Fit) -> bool:
 def is_known_figure(value: float, fit: Fit) -> bool:
     n, x, y = fit.n, fit.mean_x, fit.mean_y
     sums = [fit.sxx, fit.sxy, fit.syy, fit.residual_ss, fit.explained_ss, fit.sxx * fit.syy, fit.sxy * fit.sxy]
-    sums += [fit.sxx + n * x * x, fit.sxy + n * x * y, fit.syy + n * y * y, n * x, n * y, n * x * x, n * x * y, n * y * y]
+    sums += [
+        fit.sxx + n * x * x,
+        fit.sxy + n * x * y,
+        fit.syy + n * y * y,
+        n * x,
+        n * y,
+        n * x * x,
+        n * x * y,
+        n * y * y,
+    ]
     figures = [total * factor for total in sums for factor in (1, n, n * n, 1 / n, 1 / (n - 1), 1 / max(n - 2, 1))]
     figures += [*(sqrt(abs(figure)) for figure in figures), *results(fit).values(), fit.slope * x, n, n - 1, n - 2]
     return any(close(value, figure) for figure in figures) or close(value, 0, fit.sd_x + fit.sd_y)
@@ -42,7 +51,9 @@ def is_known_column(values: Array, fit: Fit) -> bool:
     dx, dy = x - fit.mean_x, y - fit.mean_y
     plain = [x, y, dx, dy, fit.residuals, fit.fitted, fit.fitted - fit.mean_y, dx / fit.sd_x, dy / (fit.sd_y or 1)]
     columns = [*plain, *(column**2 for column in plain), x * y, dx * dy, dx * y, x * dy, plain[-1] * plain[-2]]
-    return any(np.abs(sign * values - column).max() <= 1e-7 * np.abs(column).max() for column in columns for sign in (1, -1))
+    return any(
+        np.abs(sign * values - column).max() <= 1e-7 * np.abs(column).max() for column in columns for sign in (1, -1)
+    )
 
 
 def is_other_ratio(value: float, fit: Fit) -> bool:

@@ -21,8 +21,12 @@ if TYPE_CHECKING:
     from .toolpak import ToolPak
 
 _LINEST_ENTRIES: dict[tuple[object, ...], str] = {
-    **{(1,): "SLOPE", (1, 1): "SLOPE", (2,): "INTERCEPT", (1, 2): "INTERCEPT"},
-    **{(3, 1): "RSQ", (3, 2): "STEYX"},
+    (1,): "SLOPE",
+    (1, 1): "SLOPE",
+    (2,): "INTERCEPT",
+    (1, 2): "INTERCEPT",
+    (3, 1): "RSQ",
+    (3, 2): "STEYX",
 }
 
 
@@ -138,7 +142,9 @@ class Regression:
     def places(self) -> list[Place]:
         """The cells that hold its results."""
         by_hand = (place for places in self.figures.values() for place in places)
-        return list(dict.fromkeys([*(use.place for use in self.uses), *by_hand, *(pasted.place for pasted in self.toolpaks)]))
+        return list(
+            dict.fromkeys([*(use.place for use in self.uses), *by_hand, *(pasted.place for pasted in self.toolpaks)])
+        )
 
     @property
     def data(self) -> list[Place]:

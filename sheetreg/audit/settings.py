@@ -18,9 +18,13 @@ class Accepted(NamedTuple):
     cell: Reference | None
 
     def covers(self, finding: Finding, file: Path, root: Path) -> bool:
-        named = file == (root / self.file).resolve() or (file.is_relative_to(root) and fnmatch(file.relative_to(root).as_posix(), self.file))
+        named = file == (root / self.file).resolve() or (
+            file.is_relative_to(root) and fnmatch(file.relative_to(root).as_posix(), self.file)
+        )
         sheet, rect = finding.places[0]
-        here = self.cell is None or ((self.cell.sheet or sheet).casefold() == sheet.casefold() and self.cell.at(1, 1).overlap(rect))
+        here = self.cell is None or (
+            (self.cell.sheet or sheet).casefold() == sheet.casefold() and self.cell.at(1, 1).overlap(rect)
+        )
         return finding.rule == self.rule and named and bool(here)
 
 
@@ -63,7 +67,9 @@ def _parsed(table: dict[str, Any], root: Path) -> Settings:
         _known(entry, ["rule", "file", "cell", "reason"])
         cell = parse(entry["cell"]) if "cell" in entry else None
         if not ({"rule", "file"} <= entry.keys() and isinstance(cell, Reference | None)):
-            raise InputError(f"an accepted finding has a rule, a file, and perhaps a cell such as Sheet!A1, unlike {entry}")
+            raise InputError(
+                f"an accepted finding has a rule, a file, and perhaps a cell such as Sheet!A1, unlike {entry}"
+            )
         accepted.append(Accepted(rule_named(entry["rule"]).name, entry["file"], cell))
     select, ignore = (tuple(rule_named(name).name for name in table.get(key, ())) for key in ("select", "ignore"))
     return Settings(root, select, ignore, tuple(accepted))

@@ -13,7 +13,16 @@ from ..values import NUMBER, Array
 from .cells import Cells, is_text_number
 
 # Rows below "Multiple R", and columns to the right of it.
-_CELLS = {"rsq": (1, 0), "n": (4, 0), "k": (8, 0), "total_ss": (10, 1), "intercept": (13, 0), "slope": (14, 0), "slope_error": (14, 1), "steyx": (3, 0)}
+_CELLS = {
+    "rsq": (1, 0),
+    "n": (4, 0),
+    "k": (8, 0),
+    "total_ss": (10, 1),
+    "intercept": (13, 0),
+    "slope": (14, 0),
+    "slope_error": (14, 1),
+    "steyx": (3, 0),
+}
 _ROUNDED = 5e-5  # the data is often kept with fewer digits than it was fitted with
 
 
@@ -40,7 +49,10 @@ class ToolPak(NamedTuple):
             return False
         line = Line.through(y[kept], x[kept])
         sizes = {"slope": 0.0, "rsq": 0.0, "intercept": abs(line.mean_y)}
-        return all(abs(getattr(line, key) - self.figures[key]) <= _ROUNDED * (abs(self.figures[key]) + size) for key, size in sizes.items())
+        return all(
+            abs(getattr(line, key) - self.figures[key]) <= _ROUNDED * (abs(self.figures[key]) + size)
+            for key, size in sizes.items()
+        )
 
 
 def toolpaks(cells: Cells) -> Iterator[ToolPak]:
@@ -58,7 +70,9 @@ def toolpaks(cells: Cells) -> Iterator[ToolPak]:
                 figures = {key: cells.number(Place(name, corner.rect.shifted(*step))) for key, step in _CELLS.items()}
                 counted = cells.number(Place(name, corner.rect.shifted(10))) == figures["n"] - 1
                 if counted and np.isfinite(list(figures.values())).all() and not cells.book.block_at(corner):
-                    yield ToolPak(corner, figures, str(cells.value(Place(name, corner.rect.shifted(14, -1))) or "").strip())
+                    yield ToolPak(
+                        corner, figures, str(cells.value(Place(name, corner.rect.shifted(14, -1))) or "").strip()
+                    )
 
 
 class Run(NamedTuple):
@@ -69,7 +83,10 @@ class Run(NamedTuple):
         """The squared deviations of its first n numbers and of its last n."""
         for start in {0, len(self.numbers) - n} if len(self.numbers) >= n else ():
             top = self.place.rect.top + start
-            yield Place(self.place.sheet, self.place.rect._replace(top=top, bottom=top + n - 1)), float(self.numbers[start : start + n].var() * n)
+            yield (
+                Place(self.place.sheet, self.place.rect._replace(top=top, bottom=top + n - 1)),
+                float(self.numbers[start : start + n].var() * n),
+            )
 
 
 class Sources:
@@ -82,7 +99,12 @@ class Sources:
         """With numbers stored as text read as numbers: the ToolPak would not have run otherwise."""
         values = self._cells.values(place).reshape(-1).tolist()
         texts = (re.sub(r"[^\d.eE+-]", "", v.replace(",", ".")) if is_text_number(v) else v for v in values)
-        return np.array([float(v) if type(v) is float or (type(v) is str and re.fullmatch(r"-?\d+\.?\d*", v)) else np.nan for v in texts])
+        return np.array(
+            [
+                float(v) if type(v) is float or (type(v) is str and re.fullmatch(r"-?\d+\.?\d*", v)) else np.nan
+                for v in texts
+            ]
+        )
 
     @cached_property
     def runs(self) -> list[Run]:
@@ -97,16 +119,28 @@ class Sources:
         return found
 
     def with_spread(self, n: float, squares: float) -> list[Place]:
-        return [place for run in self.runs for place, own in run.spread(int(n)) if abs(own - squares) <= _ROUNDED * squares]
+        return [
+            place for run in self.runs for place, own in run.spread(int(n)) if abs(own - squares) <= _ROUNDED * squares
+        ]
 
     def headed(self, label: str) -> list[Place]:
         def header(run: Run) -> str:
             return str(self._cells.value(Place(run.place.sheet, run.place.rect.first.shifted(-1))) or "").strip()
 
-        return [Place(run.place.sheet, self._cells.extent(run.place)) for run in self.runs if label and header(run) == label]
+        return [
+            Place(run.place.sheet, self._cells.extent(run.place)) for run in self.runs if label and header(run) == label
+        ]
 
     def beside(self, place: Place) -> list[Place]:
         """The other columns of the same table, over the same rows."""
         rows = place.rect.top, place.rect.bottom
-        others = (run.place for run in self.runs if run.place.sheet == place.sheet and run.place.rect.top == rows[0] and run.place.rect.left != place.rect.left)
-        return [Place(place.sheet, other.rect._replace(bottom=rows[1])) for other in others if other.rect.bottom >= rows[1]]
+        others = (
+            run.place
+            for run in self.runs
+            if run.place.sheet == place.sheet
+            and run.place.rect.top == rows[0]
+            and run.place.rect.left != place.rect.left
+        )
+        return [
+            Place(place.sheet, other.rect._replace(bottom=rows[1])) for other in others if other.rect.bottom >= rows[1]
+        ]

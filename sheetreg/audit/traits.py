@@ -29,7 +29,9 @@ class Trait(NamedTuple):
 
     def times(self, other: "Trait") -> "Trait":
         marks = self.marks | other.marks
-        return Trait(self.x + other.x, self.y + other.y, (marks - {"free"}) | ({"scaled"} if "free" in marks else set()))
+        return Trait(
+            self.x + other.x, self.y + other.y, (marks - {"free"}) | ({"scaled"} if "free" in marks else set())
+        )
 
     def plus(self, other: "Trait") -> "Trait":
         main = other if self.marks <= {"free"} else self
@@ -108,7 +110,13 @@ def _of_call(name: str, given: list[Trait]) -> Trait:
         return FREE
     if name in _BUILT_IN:
         data = [(trait.x, trait.y) for trait in given if trait.has("row")]
-        ours = (0, 1) in data and (1, 0) in data and (data.index((0, 1)) < len(data) - data[::-1].index((1, 0)) or name not in ("SLOPE", "INTERCEPT", "STEYX"))
+        ours = (
+            (0, 1) in data
+            and (1, 0) in data
+            and (
+                data.index((0, 1)) < len(data) - data[::-1].index((1, 0)) or name not in ("SLOPE", "INTERCEPT", "STEYX")
+            )
+        )
         return RESULTS[_BUILT_IN[name]] if ours else OTHER
     if stem in ("SUM", "AVERAGE") and len(given) == 1:
         return given[0].summed()
@@ -120,7 +128,15 @@ def _of_call(name: str, given: list[Trait]) -> Trait:
         return given[0].power(2).summed().power(0.5)
     if stem == "ROUND":
         return given[0].marked("scaled")
-    return given[0].power(0.5) if stem == "SQRT" else _product(given) if stem == "PRODUCT" else given[0] if stem == "ABS" else OTHER
+    return (
+        given[0].power(0.5)
+        if stem == "SQRT"
+        else _product(given)
+        if stem == "PRODUCT"
+        else given[0]
+        if stem == "ABS"
+        else OTHER
+    )
 
 
 def intended_figure(trait: Trait, tree: Node) -> str | None:
@@ -138,6 +154,11 @@ def intended_figure(trait: Trait, tree: Node) -> str | None:
         if trait.lacks("root") and not trait.lacks("sse", "xy", "slope"):
             return "R²"
         return "r" if trait.has("xy", "xx", "root") and trait.lacks("sse", "slope", "r") else None
-    if dimensions == (0, 1) and trait.has("sse", "root") and trait.lacks("xx", "mean x", "slope") and operator in ("SQRT", "^", "POWER"):
+    if (
+        dimensions == (0, 1)
+        and trait.has("sse", "root")
+        and trait.lacks("xx", "mean x", "slope")
+        and operator in ("SQRT", "^", "POWER")
+    ):
         return "standard error"
     return None

@@ -9,7 +9,7 @@ from .inventory import Model
 from .quantities import close
 from .regression import Regression
 
-T_FUNCTIONS = frozenset("TINV T.INV T.INV.2T TDIST T.DIST T.DIST.2T T.DIST.RT".split())
+T_FUNCTIONS = frozenset(["TINV", "T.INV", "T.INV.2T", "TDIST", "T.DIST", "T.DIST.2T", "T.DIST.RT"])
 
 
 def uses_of_standard_errors(model: Model, regression: Regression) -> Iterator[tuple[Block, Place]]:
@@ -18,7 +18,11 @@ def uses_of_standard_errors(model: Model, regression: Regression) -> Iterator[tu
     if not (fit and working and fit.df > 0 and fit.steyx > 0):
         return
     errors = fit.steyx, fit.steyx / sqrt(fit.sxx), fit.steyx * sqrt(1 / fit.n + fit.mean_x**2 / fit.sxx)
-    built_in = {use.block for use in regression.uses if use.function == "STEYX" or (use.function == "LINEST" and len(use.call.arguments) > 3)}
+    built_in = {
+        use.block
+        for use in regression.uses
+        if use.function == "STEYX" or (use.function == "LINEST" and len(use.call.arguments) > 3)
+    }
     uncertain: set[Place] = set()
     seen: set[Place] = set()
     for place, piece in working.pieces.items():

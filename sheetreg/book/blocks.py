@@ -12,7 +12,11 @@ def rectangles(rows: Array, columns: Array, keys: Array) -> Iterator[tuple[Rect,
     """Cells with equal keys as runs down each column, joined where they stand side by side."""
     if not len(rows):
         return
-    order = np.argsort(columns.astype(np.int16), kind="stable") if (np.diff(rows) >= 0).all() else np.lexsort((rows, columns))
+    order = (
+        np.argsort(columns.astype(np.int16), kind="stable")
+        if (np.diff(rows) >= 0).all()
+        else np.lexsort((rows, columns))
+    )
     rows, columns, keys = rows[order], columns[order], keys[order]
     breaks = np.flatnonzero((np.diff(rows) != 1) | (np.diff(columns) != 0) | (np.diff(keys) != 0))
     firsts = np.append(0, breaks + 1)

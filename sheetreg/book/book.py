@@ -88,7 +88,9 @@ class Sheet:
         for panel, indices in self._owners:
             if part := panel.overlap(rect):
                 flat = indices[part.within(panel)].ravel("K")
-                found.update(flat.tolist() if flat.size < 100 else [flat.item(0), *flat[1:][flat[1:] != flat[:-1]].tolist()])
+                found.update(
+                    flat.tolist() if flat.size < 100 else [flat.item(0), *flat[1:][flat[1:] != flat[:-1]].tolist()]
+                )
         return [self.blocks[index] for index in sorted(found) if index >= 0]
 
 

@@ -78,8 +78,8 @@ class Grid:
                 raise InputError(f"its cells and the gaps between them are more than the limit of {limits.CELLS:,}")
         return grid
 
-    def copy(self, strings: Strings) -> "Grid":
-        return Grid(strings, [Panel(p.rect, p.num.copy("K"), p.tag.copy("K")) for p in self.panels])
+    def copy(self) -> "Grid":
+        return Grid(self.strings.copy(), [Panel(p.rect, p.num.copy("K"), p.tag.copy("K")) for p in self.panels])
 
     def used(self, rect: Rect) -> Rect | None:
         """The part of a rectangle outside which all is blank."""
@@ -89,13 +89,20 @@ class Grid:
                 hull = hull.hull(part) if hull else part
         return hull
 
+    def _inside(self, rect: Rect) -> tuple[Array, Array] | None:
+        top, left, bottom, right = rect
+        for (first_row, first_column, last_row, last_column), num, tag in self.panels:
+            if first_row <= top and first_column <= left and bottom <= last_row and right <= last_column:
+                where = (
+                    slice(top - first_row, bottom - first_row + 1),
+                    slice(left - first_column, right - first_column + 1),
+                )
+                return num[where], tag[where]
+        return None
+
     def raw(self, rect: Rect) -> tuple[Array, Array]:
         """Numbers and tags, as views where the rectangle lies in one panel."""
-        for panel in self.panels:
-            if panel.rect.covers(rect):
-                where = rect.within(panel.rect)
-                return panel.num[where], panel.tag[where]
-        return self._assembled(rect)[1:]
+        return self._inside(rect) or self._assembled(rect)[1:]
 
     def at(self, rows: Array, columns: Array) -> tuple[Array, Array]:
         """The numbers and tags of scattered cells."""
@@ -119,26 +126,30 @@ class Grid:
         text[is_text] = self.strings.items[num[is_text].astype(np.intp)]
         return Values(np.where(is_text, 0.0, num), tag, text)
 
+    def stored(self, values: Values) -> Array:
+        """The numbers that stand for some values in a grid."""
+        if values.text is None:
+            return values.num
+        is_text, num = values.tags == TEXT, values.num.copy()
+        num[is_text] = self.strings.add(values.text[is_text].tolist())
+        return num
+
     def write(self, rect: Rect, values: Values) -> None:
         """Store values that have the rectangle's shape or are one for all."""
-        num = values.num
-        if values.text is not None:
-            is_text, num = values.tags == TEXT, num.copy()
-            num[is_text] = self.strings.add(values.text[is_text].tolist())
         own_num, own_tag = self.views(rect)
-        own_num[...] = num
+        own_num[...] = self.stored(values)
         own_tag[...] = NUMBER if values.tag is None else values.tag
 
     def views(self, rect: Rect) -> tuple[Array, Array]:
         """Arrays to write to. Panels are merged as needed, which leaves earlier views behind."""
         hull = rect
-        while not any(panel.rect.covers(rect) for panel in self.panels):
+        while not (found := self._inside(rect)):
             touched = [panel.rect for panel in self.panels if panel.rect.overlap(hull)]
             if all(hull.covers(other) for other in touched):
                 self.panels = [self._assembled(hull), *(p for p in self.panels if p.rect not in touched)]
             for other in touched:
                 hull = hull.hull(other)
-        return self.raw(rect)
+        return found
 
     def _assembled(self, rect: Rect) -> Panel:
         whole = Panel.blank(rect)

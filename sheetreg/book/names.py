@@ -36,7 +36,9 @@ def _table_part(book: Book, node: TableReference, place: Place) -> Node:
         if place.rect.bottom < first or place.rect.top > last:
             return Constant(CellError.VALUE)
         row = Coordinate(0, False)
-        return Reference(row, Coordinate(left, True), row, Coordinate(right, True), "cell" if left == right else "range", sheet)
+        return Reference(
+            row, Coordinate(left, True), row, Coordinate(right, True), "cell" if left == right else "range", sheet
+        )
     spans = {"#all": (top, bottom), "#data": (first, last), "#headers": (top, first - 1), "#totals": (last + 1, bottom)}
     chosen = [spans.get(part, (1, 0)) for part in node.parts or ["#data"]]
     rows = [row for span in chosen if span[0] <= span[1] for row in span]

@@ -8,7 +8,7 @@ import numpy as np
 from ..book import UNSAVED, Block, Grid, Sheet
 from ..book.blocks import rectangles_in
 from ..engine.calculation import Calculation
-from ..syntax.address import Place, Rect
+from ..syntax.address import Place
 from ..values import Array
 from .compare import agreeing
 from .replay import Replay
@@ -41,7 +41,11 @@ class _Checker:
         self._replay = Replay(calculation)
         self._report = CheckReport(path=self._book.path, engine=opinion.engine if opinion else "sheetreg")
         self._tolerance = tolerance_of(self._book.saved_digits)
-        circular = [place for place, reason in calculation.not_calculated() if "circular" in reason] if self._book.iterates else []
+        circular = (
+            [place for place, reason in calculation.not_calculated() if "circular" in reason]
+            if self._book.iterates
+            else []
+        )
         self._iterated = calculation.downstream(circular) if circular else {}
         self._roots: dict[Block, Array] = {}
         self._others: dict[Block, Array] = {}
@@ -134,7 +138,10 @@ class _Checker:
 
     def _excuse(self, block: Block, cells: Array, engine: str) -> None:
         """Where sheetreg bears the saved value out and the other engine does not, the workbook is not to blame."""
-        saved, theirs = self._book.sheets[block.sheet].saved.read(block.rect), self._grid(block.sheet).read(block.rect)
+        saved, theirs = (
+            self._book.sheets[block.sheet].saved.read(block.rect),
+            self._grid(block.sheet).read(block.rect),
+        )
         ours = self._calculation.grid(block.sheet).read(block.rect)
         noise = 1e-9 * max(float(np.abs(panel.num).max()) for panel in self._book.sheets[block.sheet].saved.panels)
         close = agreeing(saved, theirs, 1e-9) | (agreeing(saved, theirs, 0, noise * 1e-4) & (np.abs(ours.num) < noise))

@@ -67,7 +67,7 @@ def from_libreoffice(opened: Opened) -> Opinion:
     # By position, since LibreOffice may shorten a sheet's name.
     grids = {name: sheet.saved for name, sheet in zip(opened.book.sheets, theirs.sheets.values())}
     for block in opened.book.blocks:
-        ours, other = opened.book.sheets[block.sheet].saved.read(block.rect), grids[block.sheet].read(block.rect)
+        ours, other = (opened.book.sheets[block.sheet].saved.read(block.rect), grids[block.sheet].read(block.rect))
         if block not in lacking and "#NAME?" in map(str, other[other.tags != ours.tags].tolist()):
             lacking[block] = "LibreOffice lacks a function that this formula, or one that it reads, uses"
     return Opinion("LibreOffice", grids.__getitem__, lacking)

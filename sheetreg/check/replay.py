@@ -60,7 +60,8 @@ class Replay:
         if sheet not in self._grids:
             calculated, saved = self._calculation.grid(sheet), self.book.sheets[sheet].saved
             if any((panel.tag == UNSAVED).any() for panel in saved.panels):
-                saved = saved.copy(calculated.strings)
+                saved = saved.copy()
+                saved.strings = calculated.strings  # which begin with the saved ones
                 for rect, num, tag in saved.panels:
                     for own, fresh in zip((num, tag), calculated.raw(rect)):
                         np.copyto(own, fresh, where=tag == UNSAVED)
@@ -75,10 +76,16 @@ class Replay:
         """Some cells of a block, counted row by row. `by_recipe` rounds regressions as Excel does."""
         if noise or self._noise:
             self.ranges = {}
-        self._noise, self.functions = noise, self._shaken_functions if noise else _RECIPES if by_recipe else FUNCTIONS
+        self._noise, self.functions = (noise, self._shaken_functions if noise else _RECIPES if by_recipe else FUNCTIONS)
         if block.kind != "filled":
-            return fitted_to(evaluate(self, block.formula.parsed, block.place, True).values, block.rect).reshape(-1)[members]
-        return evaluate(self, block.formula.parsed, block.place, members=members).values.reshape(-1).broadcast(members.shape)
+            return fitted_to(evaluate(self, block.formula.parsed, block.place, True).values, block.rect).reshape(-1)[
+                members
+            ]
+        return (
+            evaluate(self, block.formula.parsed, block.place, members=members)
+            .values.reshape(-1)
+            .broadcast(members.shape)
+        )
 
     def _shaken(self, num: Array, size: float = 0.0) -> Array:
         steps = self._random.uniform(-0.5, 0.5, num.shape)
@@ -88,10 +95,14 @@ class Replay:
     @cached_property
     def _shaken_functions(self) -> dict[str, Function]:
         calls = {name: self._with_shaken_data(name, count) for name, count in _FITS.items()}
-        return _with_calls(calls | {name: self._with_shaken_result(name, size) for name, size in _OWN_PRECISION.items()})
+        return _with_calls(
+            calls | {name: self._with_shaken_result(name, size) for name, size in _OWN_PRECISION.items()}
+        )
 
     def _shaken_values(self, values: Values, size: float = 0.0) -> Values:
-        return Values(np.where(values.tags == NUMBER, self._shaken(values.num, size), values.num), values.tag, values.text)
+        return Values(
+            np.where(values.tags == NUMBER, self._shaken(values.num, size), values.num), values.tag, values.text
+        )
 
     def _with_shaken_data(self, name: str, count: int) -> Any:
         """A spreadsheet's matrix methods round even whole numbers."""
@@ -108,7 +119,9 @@ class Replay:
 
     def _with_shaken_result(self, name: str, size: float) -> Any:
         scale = size / noise_of(self.book.saved_digits)
-        return lambda context, nodes: self._shaken_values(context.lift(FUNCTIONS[name].call(context, nodes)), scale * self._noise)
+        return lambda context, nodes: self._shaken_values(
+            context.lift(FUNCTIONS[name].call(context, nodes)), scale * self._noise
+        )
 
 
 def noise_of(digits: int) -> float:
@@ -134,5 +147,8 @@ def _with_calls(calls: dict[str, Any]) -> dict[str, Function]:
     return FUNCTIONS | {name: FUNCTIONS[name]._replace(call=call) for name, call in calls.items()}
 
 
-_PAIRED = {name.removeprefix("_xlfn."): kind for name, kind in STATISTICS.items()} | {"FORECAST": "intercept", "FORECAST.LINEAR": "intercept"}
+_PAIRED = {name.removeprefix("_xlfn."): kind for name, kind in STATISTICS.items()} | {
+    "FORECAST": "intercept",
+    "FORECAST.LINEAR": "intercept",
+}
 _RECIPES = _with_calls({name: _by_recipe(name, statistic) for name, statistic in _PAIRED.items()})

@@ -3,7 +3,6 @@
 import numpy as np
 
 from ..book import Block
-from ..syntax.address import Rect
 from ..values import NUMBER, Array, Values
 from .compare import agreeing
 from .replay import Replay, noise_of
@@ -40,6 +39,8 @@ def _within_noise(replay: Replay, block: Block, members: Array, saved: Values, e
     # Cancellation grows with the noise. A jump, as when an IF flips, does not, and excuses only its own two values.
     smooth = loud_spread > 30 * quiet_spread
     # Quiet noise may be lost in rounding, so loud noise is scaled down too, as far as that cannot be a jump.
-    scaled_down = np.minimum(loud_spread / _LOUDER, np.where(quiet_spread > 0, 8 * quiet_spread, 1e-10 * np.abs(exact.num)))
+    scaled_down = np.minimum(
+        loud_spread / _LOUDER, np.where(quiet_spread > 0, 8 * quiet_spread, 1e-10 * np.abs(exact.num))
+    )
     explained = agreeing(saved, exact, relative, 8 * smooth * np.maximum(quiet_spread, scaled_down))
     return np.asarray(np.logical_or.reduce([explained, *(agreeing(saved, trial, relative) for trial in quiet)]))

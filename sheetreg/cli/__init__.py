@@ -33,7 +33,11 @@ class _Commands(click.Group):
             ctx.exit(130)
 
 
-@click.group(cls=_Commands, commands=[fit, worksheet, assign, mark, audit, rules, check, recalc, functions], context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.group(
+    cls=_Commands,
+    commands=[fit, worksheet, assign, mark, audit, rules, check, recalc, functions],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
 @click.version_option(__version__, prog_name="sheetreg")
 def cli() -> None:
     """Regression as spreadsheets do it: teach it, audit it, and test against it.

@@ -10,7 +10,9 @@ from .output import complain, dialect_option, force_option, format_option, progr
 
 @click.command(short_help="Recalculate workbooks and compare with the values they saved.")
 @click.argument("books", nargs=-1, required=True, metavar="BOOK...")
-@click.option("--against", type=click.Choice(["formulas", "libreoffice"]), help="Let an independent engine recalculate.")
+@click.option(
+    "--against", type=click.Choice(["formulas", "libreoffice"]), help="Let an independent engine recalculate."
+)
 @click.option("--strict", is_flag=True, help="Fail unless every formula was compared.")
 @click.option("--all", "everything", is_flag=True, help="List every block that differs, and not only the root causes.")
 @dialect_option
@@ -44,7 +46,13 @@ def check(books: tuple[str, ...], against: Any, strict: bool, everything: bool, 
 
 @click.command(short_help="Write a copy of a workbook with fresh saved values.")
 @click.argument("book")
-@click.option("--set", "settings", multiple=True, metavar="CELL=VALUE", help="Change an input, by address or name. May be repeated.")
+@click.option(
+    "--set",
+    "settings",
+    multiple=True,
+    metavar="CELL=VALUE",
+    help="Change an input, by address or name. May be repeated.",
+)
 @click.option("-o", "--output", required=True, metavar="OUT.xlsx", help="The copy to write.")
 @force_option
 @dialect_option
@@ -69,7 +77,10 @@ def recalc(book: str, settings: tuple[str, ...], output: str, force: bool, diale
         say_json({"path": output, "unchecked": [{"cell": cell, "reason": reason} for cell, reason in left.items()]})
     elif left:
         say(f"{cell}  not calculated  {reason}" for cell, reason in left.items())
-    tell(f"Wrote {output}." + " Cells that were not calculated keep their saved values, unless their inputs changed." * bool(left))
+    tell(
+        f"Wrote {output}."
+        + " Cells that were not calculated keep their saved values, unless their inputs changed." * bool(left)
+    )
     raise SystemExit(1 if left else 0)
 
 
@@ -92,7 +103,9 @@ def _setting(text: str, date1904: bool) -> tuple[str, Any]:
 
 
 @click.command(short_help="List the spreadsheet functions that are supported.")
-@click.option("--format", "style", type=click.Choice(["text", "json", "markdown"]), default="text", help="How to list them.")
+@click.option(
+    "--format", "style", type=click.Choice(["text", "json", "markdown"]), default="text", help="How to list them."
+)
 def functions(style: str) -> None:
     """List the spreadsheet functions that are supported, and whether by sheetreg or by `formulas`."""
     from ..report import catalogue

@@ -23,7 +23,15 @@ from .output import complain, force_option, format_option, progress, say, say_js
 @table_options
 @force_option
 def assign(
-    roster: str, seed: int, output: str, n: int | None, strength: float | None, plant: Any, like: str | None, force: bool, **given: Any
+    roster: str,
+    seed: int,
+    output: str,
+    n: int | None,
+    strength: float | None,
+    plant: Any,
+    like: str | None,
+    force: bool,
+    **given: Any,
 ) -> None:
     """Write a handout and a key for each name in the roster's column "student".
 
@@ -65,7 +73,9 @@ def assign(
 @click.option("--feedback", metavar="DIR", help="Write a text file of feedback for each student.")
 @force_option
 @format_option
-def mark(submissions: tuple[str, ...], keys: str, gradebook: str | None, feedback: str | None, force: bool, style: str) -> None:
+def mark(
+    submissions: tuple[str, ...], keys: str, gradebook: str | None, feedback: str | None, force: bool, style: str
+) -> None:
     """Mark files or folders of submissions. Each is recalculated, and known by its contents and not its name.
 
     \b

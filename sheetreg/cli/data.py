@@ -26,13 +26,23 @@ def options(*declared: Callable[[Any], Any]) -> Callable[[_Command], _Command]:
 
 table_options = options(
     click.option("--sheet", help="The sheet that holds the data, in a workbook."),
-    click.option("--decimal", type=click.Choice(["point", "comma"]), help="The decimal mark, where 1,234 could be read both ways."),
-    click.option("--dates", type=click.Choice(["day-first", "month-first"]), help="The order, where 01/02/2024 could be read both ways."),
+    click.option(
+        "--decimal",
+        type=click.Choice(["point", "comma"]),
+        help="The decimal mark, where 1,234 could be read both ways.",
+    ),
+    click.option(
+        "--dates",
+        type=click.Choice(["day-first", "month-first"]),
+        help="The order, where 01/02/2024 could be read both ways.",
+    ),
     click.option("--y-unit", metavar="UNIT", help="The unit of y, such as '€ thousands'."),
     click.option("--x-unit", metavar="UNIT", help="The unit of x, such as m²."),
     click.option("--confidence", default="0.95", metavar="LEVEL", help="The level of the intervals.  [default: 0.95]"),
 )
-_y_option = click.option("--y", required=True, metavar="COLUMN", help="What is explained: a header, a letter, or a range.")
+_y_option = click.option(
+    "--y", required=True, metavar="COLUMN", help="What is explained: a header, a letter, or a range."
+)
 _at_option = click.option("--at", multiple=True, metavar="X", help="Forecast at this x. May be repeated.")
 _label_option = click.option("--label", metavar="COLUMN", help="Names the observations.  [default: the first column]")
 
@@ -66,13 +76,23 @@ def confidence_of(given: dict[str, Any]) -> float:
 def lesson_of(table: "Table", at: tuple[str, ...], given: dict[str, Any], note: str = "") -> "Lesson":
     from ..api.data import fit_of
     from ..stats.wording import DAYS, Unit
-    from ..teach.lesson import Lesson, numbered
+    from ..teach.lesson import Lesson
 
     line = fit_of(table, confidence_of(given))
     x_unit = DAYS if table.are_dates[1] else Unit.parse(given["x_unit"])
-    labels = numbered(table.labels, line.n)
+    labels = table.labels or range(1, line.n + 1)
     forecasts = _numbers(list(at), "--at", given)
-    return Lesson(line, line.y.tolist(), line.x.tolist(), labels, table.label_header or "Observation", forecasts, x_unit, Unit.parse(given["y_unit"]), note)
+    return Lesson(
+        line,
+        line.y.tolist(),
+        line.x.tolist(),
+        labels,
+        table.label_header or "Observation",
+        forecasts,
+        x_unit,
+        Unit.parse(given["y_unit"]),
+        note,
+    )
 
 
 def dropped_rows(table: "Table") -> list[str]:
@@ -84,7 +104,9 @@ def dropped_rows(table: "Table") -> list[str]:
 @click.command(short_help="Fit a line to a table and say what it means.")
 @click.argument("data")
 @_y_option
-@click.option("--x", required=True, multiple=True, metavar="COLUMN", help="What explains it. Repeat it for multiple regression.")
+@click.option(
+    "--x", required=True, multiple=True, metavar="COLUMN", help="What explains it. Repeat it for multiple regression."
+)
 @_at_option
 @click.option("--plot", metavar="FILE", help="Draw the line, its bands and the residuals (.png, .svg or .pdf).")
 @_label_option
@@ -92,7 +114,17 @@ def dropped_rows(table: "Table") -> list[str]:
 @dialect_option
 @force_option
 @format_option
-def fit(data: str, y: str, x: tuple[str, ...], at: tuple[str, ...], plot: str | None, label: str | None, force: bool, style: str, **given: Any) -> None:
+def fit(
+    data: str,
+    y: str,
+    x: tuple[str, ...],
+    at: tuple[str, ...],
+    plot: str | None,
+    label: str | None,
+    force: bool,
+    style: str,
+    **given: Any,
+) -> None:
     """Fit a line to two columns of a CSV file or a workbook. DATA may be - for standard input.
 
     With several --x, each --at has a value for each, separated by commas.
@@ -116,10 +148,21 @@ def fit(data: str, y: str, x: tuple[str, ...], at: tuple[str, ...], plot: str | 
     if plot:
         from ..report.plot import plot_of
 
-        write_file(plot, plot_of(lesson.fit, plot, list(lesson.at), lesson.x_title, lesson.y_title, lesson.x_unit is DAYS), force, [data])
+        write_file(
+            plot,
+            plot_of(lesson.fit, plot, list(lesson.at), lesson.x_title, lesson.y_title, lesson.x_unit is DAYS),
+            force,
+            [data],
+        )
     if style == "json":
         return say_json(fit_json(lesson, table))
-    return say([as_text([*summary_of(lesson.fit, lesson.at, lesson.x_unit, lesson.y_unit, lesson.name_of), *dropped_rows(table)])])
+    return say(
+        [
+            as_text(
+                [*summary_of(lesson.fit, lesson.at, lesson.x_unit, lesson.y_unit, lesson.name_of), *dropped_rows(table)]
+            )
+        ]
+    )
 
 
 def _fit_several(table: "Table", at: tuple[str, ...], style: str, given: dict[str, Any]) -> None:
@@ -149,12 +192,29 @@ def _fit_several(table: "Table", at: tuple[str, ...], style: str, given: dict[st
 @_at_option
 @_label_option
 @click.option("--exercise", is_flag=True, help="Leave the working for a student, with a check for each step.")
-@click.option("--sheets", multiple=True, metavar="LIST", help="Of worksheet, inference, forecasts, reading, own-line and pitfalls.  [default: all]")
+@click.option(
+    "--sheets",
+    multiple=True,
+    metavar="LIST",
+    help="Of worksheet, inference, forecasts, reading, own-line and pitfalls.  [default: all]",
+)
 @click.option("--note", default="", metavar="TEXT", help="A line under the title, such as the data's source.")
 @click.option("-o", "--output", required=True, metavar="OUT.xlsx", help="The workbook to write.")
 @table_options
 @force_option
-def worksheet(data: str, y: str, x: str, at: tuple[str, ...], label: str | None, exercise: bool, sheets: tuple[str, ...], note: str, output: str, force: bool, **given: Any) -> None:
+def worksheet(
+    data: str,
+    y: str,
+    x: str,
+    at: tuple[str, ...],
+    label: str | None,
+    exercise: bool,
+    sheets: tuple[str, ...],
+    note: str,
+    output: str,
+    force: bool,
+    **given: Any,
+) -> None:
     """Write the deviation worksheet with live formulas, checked against the built-in functions and Python.
 
     \b
@@ -174,4 +234,6 @@ def worksheet(data: str, y: str, x: str, at: tuple[str, ...], label: str | None,
     for line in dropped_rows(table):
         tell(line)
     line = lesson.fit
-    tell(f"Wrote {output}: {line.n:,} pairs, slope {figure(line.slope)}, intercept {figure(line.intercept)}, R² {figure(line.rsq)}.")
+    tell(
+        f"Wrote {output}: {line.n:,} pairs, slope {figure(line.slope)}, intercept {figure(line.intercept)}, R² {figure(line.rsq)}."
+    )

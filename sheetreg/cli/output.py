@@ -11,9 +11,13 @@ import click
 format_option = click.option(
     "--format", "style", type=click.Choice(["text", "json"]), default="text", help="How to report.  [default: text]"
 )
-force_option = click.option("--force", is_flag=True, help="Overwrite output that exists. An input is never overwritten.")
+force_option = click.option(
+    "--force", is_flag=True, help="Overwrite output that exists. An input is never overwritten."
+)
 dialect_option = click.option(
-    "--dialect", type=click.Choice(["excel", "sheets"]), help="Whose rules hold where they differ.  [default: the saving program's]"
+    "--dialect",
+    type=click.Choice(["excel", "sheets"]),
+    help="Whose rules hold where they differ.  [default: the saving program's]",
 )
 
 

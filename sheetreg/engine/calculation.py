@@ -43,9 +43,9 @@ class Calculation:
         self._block_count = len(self._pending)
         self._spilling = [block for block in self._pending if block.kind == "spill"]
         self._discovered: dict[Block, list[Block]] = {}
+        self._changed_by: dict[tuple[Place, ...], Mapping[Block, Rect]] = {}
         self._moved: list[Place] = []
         self._source: Callable[[str], Grid] = lambda sheet: book.sheets[sheet].saved
-        self._strings = book.strings.copy()
         self._grids: dict[str, Grid] = {}
         self._cell_by_cell = cell_by_cell
 
@@ -64,20 +64,21 @@ class Calculation:
     def _computing_references(self) -> list[Block]:
         return [block for block in self.book.blocks if self.graph.reads(block).computed]
 
-    def with_inputs(self, inputs: Inputs, changed: Mapping[Block, Rect] | None = None) -> "Calculation":
+    def with_inputs(self, inputs: Inputs) -> "Calculation":
         """Another calculation, which takes from this one all that the inputs leave as it is."""
-        if changed is None:
-            changed = self.downstream(place for place, _ in inputs)
+        places = tuple(dict.fromkeys(place for place, _ in inputs))
+        if (changed := self._changed_by.get(places)) is None:
+            if len(self._changed_by) > 100:
+                self._changed_by.clear()
+            changed = self._changed_by[places] = self.downstream(places)
             self.calculate(p for block in changed for p in self.graph.precedents(block) if p not in changed)
         view = Calculation.__new__(Calculation)
         view.__dict__ = self.__dict__ | {"inputs": inputs, "changed": changed, "progress": None}
         view.ranges, view._grids, view._moved, view._discovered = {}, {}, [], {}
-        view.visited, view.spills, view._pending = dict(self.visited), dict(self.spills), {**changed, **self._pending}
+        view.visited, view.spills, view._pending = (dict(self.visited), dict(self.spills), {**changed, **self._pending})
+        view._changed_by = {}
         view.unchecked = {block: codes.copy() for block, codes in self.unchecked.items()}
-        # This calculation may go on, so a sheet that it has yet to finish is copied now.
-        view._source, view._strings = self.grid, self._strings.copy()
-        for sheet in {block.sheet for block in self._pending}:
-            view.grid(sheet)
+        view._source = self.grid
         for place, _ in inputs:
             for block in self.book.blocks_in(place) if view.unchecked else ():
                 view._clear_reasons(block, block.rect.overlap(place.rect) or block.rect)
@@ -85,10 +86,10 @@ class Calculation:
 
     def grid(self, sheet: str) -> Grid:
         if (grid := self._grids.get(sheet)) is None:
-            grid = self._grids[sheet] = self._source(sheet).copy(self._strings)
+            grid = self._grids[sheet] = self._source(sheet).copy()
             for block in self.book.sheets[sheet].blocks:
                 if rect := self._pending.get(block):
-                    grid.write(rect, _NOT_YET)
+                    grid.views(rect)[1].fill(PENDING)
             self._apply_inputs(Place(sheet, WHOLE_SHEET))
         return grid
 
@@ -140,7 +141,9 @@ class Calculation:
         while True:
             try:
                 with np.errstate(all="ignore"):
-                    area = Scope(Run(self, (MAX_ROW, MAX_COLUMN)), at.sheet, at.rect.first, Mode.ARRAY, node).operand(node)
+                    area = Scope(Run(self, (MAX_ROW, MAX_COLUMN)), at.sheet, at.rect.first, Mode.ARRAY, node).operand(
+                        node
+                    )
                 return area.place if isinstance(area, Area) else None
             except Pending as pending:
                 self.calculate(self._owners(pending))
@@ -178,7 +181,11 @@ class Calculation:
 
     def _needs(self, block: Block) -> list[Block]:
         known = self.graph.precedents(block)
-        return [other for other in (known + self._discovered[block] if block in self._discovered else known) if other in self._pending]
+        return [
+            other
+            for other in (known + self._discovered[block] if block in self._discovered else known)
+            if other in self._pending
+        ]
 
     def _owners(self, pending: Pending) -> list[Block]:
         hull = Rect(*(int(end(edge)) for end in (np.min, np.max) for edge in (pending.rows, pending.columns)))
@@ -186,12 +193,15 @@ class Calculation:
 
     def _calculate_component(self, blocks: list[Block]) -> None:
         first = blocks[0]
-        if len(blocks) > 1 or self._cell_by_cell or first in self.graph.precedents(first) or first in self._discovered.get(first, ()):
-            for block in blocks:
-                self.grid(block.sheet)
-            Sweep(self, blocks, plain=not self._cell_by_cell).run()
-        else:
+        if len(blocks) == 1 and not (
+            self._cell_by_cell or first in self.graph.precedents(first) or first in self._discovered.get(first, ())
+        ):
             self.evaluate_into(first, self._pending[first])
+        elif not self._cell_by_cell and (pieces := self.graph.untangled(blocks)):
+            for block, rect in pieces:
+                self.evaluate_into(block, rect)
+        else:
+            Sweep(self, blocks, plain=not self._cell_by_cell).run()
         for block in blocks:
             del self._pending[block]
         if self.progress:

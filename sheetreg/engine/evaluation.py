@@ -22,7 +22,12 @@ class Outcome(NamedTuple):
 
 
 def evaluate(
-    cells: Cells, tree: Node | FormulaSyntaxError, place: Place, array: bool = False, part: Node | None = None, members: Array | None = None
+    cells: Cells,
+    tree: Node | FormulaSyntaxError,
+    place: Place,
+    array: bool = False,
+    part: Node | None = None,
+    members: Array | None = None,
 ) -> Outcome:
     """The formula filled over a place or, with `array`, entered once in its first cell.
 
@@ -73,7 +78,11 @@ def _values(run: Run, tree: Node, place: Place, array: bool, node: Node, members
     scope = Scope(run, place.sheet, rect, Mode.INTERSECT, tree)
     scope = scope if members is None else scope.select(members)
     try:
-        values = scope.values(node) if type(node) is Reference and node.form == "cell" else scope.first_values(scope.branch(node))
+        values = (
+            scope.values(node)
+            if type(node) is Reference and node.form == "cell"
+            else scope.first_values(scope.branch(node))
+        )
     except Diverges:
         singles = (scope.select(np.array([cell])) for cell in range(scope.size))
         values = Values.join(single.first_values(single.branch(node)) for single in singles)

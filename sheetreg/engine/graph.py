@@ -58,7 +58,9 @@ class Graph:
                 if node.sheet is None:
                     sources.append(Source(place.sheet, node))
                 else:
-                    sources += [Source(s, node) for s in self.book.sheets_between(node.sheet, node.last_sheet or node.sheet)]
+                    sources += [
+                        Source(s, node) for s in self.book.sheets_between(node.sheet, node.last_sheet or node.sheet)
+                    ]
             elif type(node) is Call:
                 calls.add(node.name)
                 skipped = node.name in _POSITIONAL and node.arguments and type(node.arguments[0]) is Reference
@@ -78,11 +80,42 @@ class Graph:
 
     def precedents(self, block: Block) -> list[Block]:
         if block not in self._precedents:
-            self._precedents[block] = list(dict.fromkeys(b for s in self.reads(block).sources for b in self._behind(block, s)))
+            self._precedents[block] = list(
+                dict.fromkeys(b for s in self.reads(block).sources for b in self._behind(block, s))
+            )
         return self._precedents[block]
 
     def _behind(self, block: Block, source: Source) -> list[Block]:
         return self.book.sheets[source.sheet].blocks_in(source.reference.swept(block.origins))
+
+    def untangled(self, blocks: list[Block]) -> list[tuple[Block, Rect]] | None:
+        """An order for blocks that read each other only as wholes, or None.
+
+        A row of totals is one block, yet one total feeds a column that the next adds up. Cut into
+        columns (or rows, if the blocks mostly run across), such a knot often comes undone.
+        """
+        tall = sum(block.rect.height - block.rect.width for block in blocks) >= 0
+        lines = {block: _lines(block, tall) for block in blocks}
+        if all(len(own) == 1 for own in lines.values()) or sum(map(len, lines.values())) > 20 * len(blocks):
+            return None
+
+        def needs(piece: tuple[Block, Rect]) -> list[tuple[Block, Rect]]:
+            origins = piece[1] if piece[0].kind == "filled" else piece[0].origins
+            read = [Place(sheet, reference.swept(origins)) for sheet, reference in self.reads(piece[0]).sources]
+            return [
+                (b, r)
+                for place in read
+                for b in self.book.blocks_in(place)
+                for r in lines.get(b, ())
+                if r.overlap(place.rect)
+            ]
+
+        order = []
+        for piece, *others in components([(block, rect) for block in blocks for rect in lines[block]], needs):
+            if others or piece in needs(piece) or self.reads(piece[0]).computed:
+                return None
+            order.append(piece)
+        return order
 
     @cached_property
     def _readers(self) -> dict[Block, list[Reader]]:
@@ -101,7 +134,10 @@ class Graph:
             for source in self.reads(block).sources:
                 readers[source.sheet].append((block, source))
         return {
-            sheet: (own, np.array([source.reference.swept(block.origins) for block, source in own]).reshape(-1, 4).T.copy())
+            sheet: (
+                own,
+                np.array([source.reference.swept(block.origins) for block, source in own]).reshape(-1, 4).T.copy(),
+            )
             for sheet, own in readers.items()
         }
 
@@ -117,12 +153,16 @@ class Graph:
         hits = np.flatnonzero((tops <= bottom) & (bottoms >= top) & (lefts <= right) & (rights >= left))
         return [readers[index] for index in hits.tolist()]
 
-    def affected(self, changed: Iterable[Place], visited: Mapping[Block, Mapping[str, Rect]], most: float = inf) -> dict[Block, Rect]:
+    def affected(
+        self, changed: Iterable[Place], visited: Mapping[Block, Mapping[str, Rect]], most: float = inf
+    ) -> dict[Block, Rect]:
         """For each block downstream of some cells, a rectangle that holds its cells that are.
 
         `visited` has what blocks were seen to read through computed references. The search stops at `most` blocks.
         """
-        unseen = [(b, Source(sheet, Reference.to(rect))) for b, rects in visited.items() for sheet, rect in rects.items()]
+        unseen = [
+            (b, Source(sheet, Reference.to(rect))) for b, rects in visited.items() for sheet, rect in rects.items()
+        ]
         unseen += self._opaque
         found: dict[Block, Rect] = {}
         growths: dict[Block, int] = {}
@@ -139,6 +179,17 @@ class Graph:
                     found[block] = reached
                     waiting.append((Place(block.sheet, reached), self._readers.get(block, [])))
         return found
+
+
+def _lines(block: Block, tall: bool) -> list[Rect]:
+    top, left, bottom, right = block.rect
+    if block.kind != "filled":
+        return [block.rect]
+    return (
+        [Rect(top, n, bottom, n) for n in range(left, right + 1)]
+        if tall
+        else [Rect(n, left, n, right) for n in range(top, bottom + 1)]
+    )
 
 
 def _widened(known: Rect, reached: Rect, whole: Rect) -> Rect:

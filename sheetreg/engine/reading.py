@@ -90,7 +90,9 @@ class Run:
         if tag.max() < UNKNOWN:
             return self.cells.grid(sheet).values_of(num.reshape(-1, 1, 1), tag.reshape(-1, 1, 1))
         rows, columns = np.divmod(np.arange(rect.size), rect.width)
-        return self._checked(sheet, num.reshape(-1, 1, 1), tag.reshape(-1, 1, 1), rows + rect.top, columns + rect.left, batch)
+        return self._checked(
+            sheet, num.reshape(-1, 1, 1), tag.reshape(-1, 1, 1), rows + rect.top, columns + rect.left, batch
+        )
 
     def gathered(self, area: Area, size: int, batch: Array | None) -> Values:
         """A rectangle for each cell of the batch."""
@@ -117,8 +119,16 @@ class Run:
     def windows(self, area: Area) -> Windows | None:
         hull = hull_of(area)
         if hull.width > 1 and hull.height > 1:
-            for first, last, start, end in ((area.left, area.right, area.top, area.bottom), (area.top, area.bottom, area.left, area.right)):
-                if np.all(first == last) and np.max(end - start) > 32 and np.ndim(first) and np.ptp(first) * 32 < len(first):
+            for first, last, start, end in (
+                (area.left, area.right, area.top, area.bottom),
+                (area.top, area.bottom, area.left, area.right),
+            ):
+                if (
+                    np.all(first == last)
+                    and np.max(end - start) > 32
+                    and np.ndim(first)
+                    and np.ptp(first) * 32 < len(first)
+                ):
                     raise Diverges(groups(first))
             return None
         num, tag = self.cells.grid(area.sheet).raw(hull)
@@ -129,7 +139,9 @@ class Run:
         series = self.cells.grid(area.sheet).values_of(num.ravel(), tag.ravel())
         return Windows(series, starts - origin, ends - origin + 1) if starts.ndim else None
 
-    def _checked(self, sheet: str, num: Array, tag: Array, top: Array | int, left: Array | int, batch: Array | None) -> Values:
+    def _checked(
+        self, sheet: str, num: Array, tag: Array, top: Array | int, left: Array | int, batch: Array | None
+    ) -> Values:
         """Wait for cells that are pending, and give up the cells of the batch that read an unknown one."""
         highest = tag.max()
         if highest == PENDING:

@@ -1,7 +1,6 @@
 """Blocks that read themselves or each other, such as running totals, taken a cell at a time."""
 
 from collections.abc import Iterator
-from itertools import product, repeat
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
@@ -9,7 +8,7 @@ import numpy as np
 from ..book import PENDING, Block
 from ..syntax.address import Place, Rect
 from .graph import components
-from .plain import Failed, NotPlain, Waiting, cell_at, compile_plain, indexable, position_in
+from .plain import Plain, Waiting, cell_at, position_in, positions_in
 from .reading import Pending, Reason
 
 if TYPE_CHECKING:
@@ -19,53 +18,50 @@ Cell: TypeAlias = tuple[Block, Any]
 """A block and a position in it. An array formula is one cell."""
 
 _CELLS_NAMED = 8
+_WORTH_COMPILING = 4
 
 
 class Sweep:
     def __init__(self, calculation: "Calculation", blocks: list[Block], plain: bool) -> None:
         self._calculation, self._book, self._blocks = calculation, calculation.book, blocks
-        if plain:
-            # Have all the panels merged that will be, before keeping any view of them.
-            for block in blocks:
-                for sheet, reference in calculation.graph.reads(block).sources:
-                    if reference.form == "cell" and (swept := reference.swept(block.origins)).size <= block.rect.size:
-                        calculation.grid(sheet).views(swept)
-                calculation.grid(block.sheet).views(block.rect)
-        self._plain: dict[Block, Any] = {}
+        plain = plain and all(block.kind != "spill" for block in blocks)
         for block in blocks:
-            step = compile_plain(calculation, block) if plain and all(b.kind != "spill" for b in blocks) else None
-            self._plain[block] = step and (step, *(indexable(a, block.rect) for a in calculation.grid(block.sheet).views(block.rect)))
+            # Have all the panels merged that will be, before keeping any view of them.
+            for sheet, reference in calculation.graph.reads(block).sources if plain else ():
+                if reference.form == "cell" and 1 < (swept := reference.swept(block.origins)).size <= block.rect.size:
+                    calculation.grid(sheet).views(swept)
+            calculation.grid(block.sheet).views(block.rect)
+        self._plain = {
+            b: Plain.of(calculation, b) if plain and b.rect.size >= _WORTH_COMPILING else None for b in blocks
+        }
 
     def run(self) -> None:
         """Raises Pending if it turns out to need a block that is not one of its own."""
-        plain = self._plain
-        for block, at in self._likely_order():
-            if compiled := plain[block]:
-                step, numbers, tags = compiled
-                if tags[at] != PENDING:
-                    continue
+        for block, positions in self._likely_order():
+            compiled = self._plain[block]
+            while True:
                 try:
-                    if (value := step(at)) - value == 0:
-                        numbers[at], tags[at] = value, 0
-                        continue
-                except (NotPlain, Failed, Waiting, ArithmeticError):
-                    pass
-            self._settle((block, at))
+                    at = compiled.fill(positions, only_pending=True) if compiled else next(positions, None)
+                except Waiting as waiting:
+                    at = waiting.position
+                if at is None:
+                    break
+                self._settle((block, at))
 
-    def _likely_order(self) -> Iterator[Cell]:
+    def _likely_order(self) -> Iterator[tuple[Block, Iterator[Any]]]:
         """Row by row, or column by column for blocks that run across. A wrong guess only costs time."""
         rects = [block.origins for block in self._blocks]
         if len(rects) == 1:
-            height, width = rects[0].height, rects[0].width
-            return zip(repeat(self._blocks[0]), range(height * width) if 1 in (height, width) else product(range(height), range(width)))
+            yield self._blocks[0], positions_in(rects[0])
+            return
         owners = np.repeat(np.arange(len(rects)), [rect.size for rect in rects])
         down, across = np.concatenate([np.divmod(np.arange(rect.size), rect.width) for rect in rects], 1)
         tops, lefts = np.array(rects)[owners, :2].T
         tall = sum(rect.height - rect.width for rect in rects) >= 0
         order = np.lexsort((across + lefts, down + tops)[:: 1 if tall else -1])
         flat = [1 in (rect.height, rect.width) for rect in rects]
-        cells = zip(owners[order].tolist(), down[order].tolist(), across[order].tolist())
-        return ((self._blocks[owner], row + column if flat[owner] else (row, column)) for owner, row, column in cells)
+        for owner, row, column in zip(owners[order].tolist(), down[order].tolist(), across[order].tolist()):
+            yield self._blocks[owner], iter((row + column if flat[owner] else (row, column),))
 
     def _settle(self, first: Cell) -> None:
         """Calculate a cell, after those that it turns out to need."""
@@ -88,19 +84,12 @@ class Sweep:
         """Calculate a cell, or say what has to come first."""
         block, at = cell
         if compiled := self._plain[block]:
-            step, numbers, tags = compiled
             try:
-                if (value := step(at)) - value == 0:
-                    numbers[at], tags[at] = value, 0
+                if compiled.fill(iter((at,))) is None:
                     return []
-            except Failed as failure:
-                numbers[at], tags[at] = 0.0, failure.args[0]
-                return []
             except Waiting as waiting:
                 if (needed := self._cell_at(*waiting.args))[0] in self._plain:
                     return [needed]
-            except (NotPlain, ArithmeticError):
-                pass
         try:
             self._calculation.evaluate_into(block, _rect_of(cell))
         except Pending as pending:
@@ -114,11 +103,13 @@ class Sweep:
     def _cell_at(self, sheet: str, row: int, column: int) -> Cell:
         block = self._book.sheets[sheet].block_at(row, column)
         assert block
-        return block, position_in(block.rect, row - block.rect.top, column - block.rect.left) if block.kind == "filled" else 0
+        return block, position_in(
+            block.rect, row - block.rect.top, column - block.rect.left
+        ) if block.kind == "filled" else 0
 
     def _is_pending(self, cell: Cell) -> bool:
         if compiled := self._plain[cell[0]]:
-            return bool(compiled[2][cell[1]] == PENDING)
+            return bool(compiled.tags[cell[1]] == PENDING)
         return bool(self._calculation.grid(cell[0].sheet).raw(_rect_of(cell))[1].max() == PENDING)
 
     def _give_up(self, cycle: list[Cell]) -> None:

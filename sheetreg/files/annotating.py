@@ -19,10 +19,28 @@ _RELATIONSHIPS = "http://schemas.openxmlformats.org/officeDocument/2006/relation
 _STRICT_RELATIONSHIPS = "http://purl.oclc.org/ooxml/officeDocument/relationships"
 _SPREADSHEET_TYPE = "application/vnd.openxmlformats-officedocument.spreadsheetml.{}+xml"
 # The schema fixes the order of children. These are the ones that have to come after ours.
-_AFTER_DRAWING = "legacyDrawingHF drawingHF picture oleObjects controls webPublishItems tableParts extLst".split()
+_AFTER_DRAWING = [
+    "legacyDrawingHF",
+    "drawingHF",
+    "picture",
+    "oleObjects",
+    "controls",
+    "webPublishItems",
+    "tableParts",
+    "extLst",
+]
 _AFTER_FORMATTING = [
-    *"dataValidations hyperlinks printOptions pageMargins pageSetup headerFooter rowBreaks colBreaks".split(),
-    *"customProperties cellWatches ignoredErrors smartTags drawing legacyDrawing AlternateContent".split(),
+    *[
+        "dataValidations",
+        "hyperlinks",
+        "printOptions",
+        "pageMargins",
+        "pageSetup",
+        "headerFooter",
+        "rowBreaks",
+        "colBreaks",
+    ],
+    *["customProperties", "cellWatches", "ignoredErrors", "smartTags", "drawing", "legacyDrawing", "AlternateContent"],
     *_AFTER_DRAWING,
 ]
 _VML = (
@@ -51,7 +69,9 @@ def annotated(package: Package, remarks: Sequence[Remark]) -> bytes:
     editor = _Editor(package)
     styles = {colour: editor.highlight_style(colour) for colour in dict.fromkeys(remark.colour for remark in remarks)}
     for number, (sheet, part) in enumerate(package.sheet_parts().items(), 1):
-        rects = [(place.rect, styles[remark.colour]) for remark in remarks for place in remark.places if place.sheet == sheet]
+        rects = [
+            (place.rect, styles[remark.colour]) for remark in remarks for place in remark.places if place.sheet == sheet
+        ]
         comments: dict[Rect, str] = {}
         for remark in (remark for remark in remarks if remark.places[0].sheet == sheet):
             cell = remark.places[0].rect.first
@@ -63,7 +83,9 @@ def annotated(package: Package, remarks: Sequence[Remark]) -> bytes:
 
 def _child(parent: Element, name: str, before: Sequence[str] = (), **attributes: str) -> Element:
     child = parent.makeelement(str(parent.tag).removesuffix(local_name(parent)) + name, attributes)
-    parent.insert(next((index for index, other in enumerate(parent) if local_name(other) in before), len(parent)), child)
+    parent.insert(
+        next((index for index, other in enumerate(parent) if local_name(other) in before), len(parent)), child
+    )
     return child
 
 
@@ -90,7 +112,13 @@ class _Editor:
         _child(self._tree("[Content_Types].xml"), "Override", PartName=f"/{part}", ContentType=content_type)
         empty = '<Relationships xmlns="http://schemas.openxmlformats.org/package/2006/relationships"/>'
         target, link = posixpath.relpath(part, posixpath.dirname(owner)), f"sheetreg-{kind}"
-        _child(self._tree(self._package.listing_of(owner), empty), "Relationship", Id=link, Type=f"{self._links}/{kind}", Target=target)
+        _child(
+            self._tree(self._package.listing_of(owner), empty),
+            "Relationship",
+            Id=link,
+            Type=f"{self._links}/{kind}",
+            Target=target,
+        )
         return link
 
     def _related(self, owner: str, kind: str, part: str, empty: str) -> Element:
@@ -106,7 +134,11 @@ class _Editor:
         )
         styles = self._related(self._package.workbook_part, "styles", "xl/styles.xml", plain)
         formats = _section(styles, "dxfs", ["tableStyles", "colors", "extLst"])
-        _child(_child(_child(_child(formats, "dxf"), "fill"), "patternFill", patternType="solid"), "bgColor", rgb=f"FF{colour}")
+        _child(
+            _child(_child(_child(formats, "dxf"), "fill"), "patternFill", patternType="solid"),
+            "bgColor",
+            rgb=f"FF{colour}",
+        )
         formats.set("count", str(len(formats)))
         return len(formats) - 1
 
@@ -116,7 +148,9 @@ class _Editor:
         priority = max((int(rule.get("priority", "0")) for rule in sheet.iter("{*}cfRule")), default=0)
         for rank, (rect, style) in enumerate(rects, priority + 1):
             block = _child(sheet, "conditionalFormatting", _AFTER_FORMATTING, sqref=str(rect))
-            _child(_child(block, "cfRule", type="expression", dxfId=str(style), priority=str(rank)), "formula").text = "TRUE"
+            _child(
+                _child(block, "cfRule", type="expression", dxfId=str(style), priority=str(rank)), "formula"
+            ).text = "TRUE"
         if comments:
             self._draw(part, sheet, number, self._comment(part, number, comments))
         _section(sheet, "sheetData").text = "\ufdd0"
@@ -125,7 +159,12 @@ class _Editor:
 
     def _comment(self, part: str, number: int, comments: Mapping[Rect, str]) -> list[Rect]:
         """Adds to a cell's comment if it has one. Returns the cells that had none."""
-        root = self._related(part, "comments", f"xl/comments-sheetreg{number}.xml", '<comments xmlns="{}"><authors/><commentList/></comments>')
+        root = self._related(
+            part,
+            "comments",
+            f"xl/comments-sheetreg{number}.xml",
+            '<comments xmlns="{}"><authors/><commentList/></comments>',
+        )
         authors, listing, new = _section(root, "authors"), _section(root, "commentList"), []
         _child(authors, "author").text = "sheetreg"
         existing = {comment.get("ref"): comment for comment in listing}
@@ -148,11 +187,20 @@ class _Editor:
             markup = self._package.read(drawing)
         else:
             drawing, markup = f"xl/drawings/sheetreg{number}.vml", _VML.format(500 + number).encode()
-            name = self._new_part(part, "vmlDrawing", drawing, "application/vnd.openxmlformats-officedocument.vmlDrawing")
+            name = self._new_part(
+                part, "vmlDrawing", drawing, "application/vnd.openxmlformats-officedocument.vmlDrawing"
+            )
             _child(sheet, "legacyDrawing", [*_AFTER_DRAWING, "AlternateContent"]).set(f"{{{self._links}}}id", name)
         first = max(map(int, re.findall(rb"_x0000_s(\d+)", markup)), default=1024 * (500 + number)) + 1
         shapes = (
-            _SHAPE.format(id=shape, row=cell.top - 1, column=cell.left - 1, left=cell.left, right=cell.left + 5, bottom=cell.top + 8)
+            _SHAPE.format(
+                id=shape,
+                row=cell.top - 1,
+                column=cell.left - 1,
+                left=cell.left,
+                right=cell.left + 5,
+                bottom=cell.top + 8,
+            )
             for shape, cell in enumerate(cells, first)
         )
         before, closing, after = markup.rpartition(b"</xml>")

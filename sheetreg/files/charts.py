@@ -33,7 +33,9 @@ def chart_series(package: Package) -> Iterator[ChartSeries]:
                             y,
                             _reference(series, "xVal") or _reference(series, "cat"),
                             bool(trends),
-                            any(is_set(flag.get("val", "1")) for trend in trends for flag in trend.iterfind("{*}dispEq")),
+                            any(
+                                is_set(flag.get("val", "1")) for trend in trends for flag in trend.iterfind("{*}dispEq")
+                            ),
                             root.find(".//{*}dateAx") is not None,
                         )
 

@@ -31,7 +31,9 @@ def read_delimited(path: str) -> Rows:
     decoded = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10, language_threshold=2).best()
     text = str(decoded or "").replace("\r\n", "\n").replace("\r", "\n")
     if decoded is None or "\0" in text:
-        raise InputError(f"{name}: it is not text in UTF-8, UTF-16 or Windows-1252; is it a workbook under another name?")
+        raise InputError(
+            f"{name}: it is not text in UTF-8, UTF-16 or Windows-1252; is it a workbook under another name?"
+        )
     if not text.strip():
         raise InputError(f"{name}: the file is empty")
     if declared := re.match(r'"?sep=(.)"?[,;\t]*(?=\n)', text, re.IGNORECASE):

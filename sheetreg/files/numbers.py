@@ -86,7 +86,9 @@ def read_numbers(cells: Sequence[Value], rows: Sequence[int], where: str, spelli
     dates = column.dates()
     readings = dates or column.numbers()
     values[list(texts)] = [readings.get(text, np.nan) for text in texts.values()]
-    return Numbers(values, [i for i in np.flatnonzero(np.isnan(values)).tolist() if not is_missing(cells[i])], bool(dates))
+    return Numbers(
+        values, [i for i in np.flatnonzero(np.isnan(values)).tolist() if not is_missing(cells[i])], bool(dates)
+    )
 
 
 def _moment(text: str, day_first: bool) -> float | None:
@@ -107,7 +109,11 @@ class _Column:
 
     def dates(self) -> dict[str, float]:
         """Empty unless the column is mostly dates."""
-        dated = [text for text in self._rows if len(text) < 60 and not marks_that_read(text) and _moment(text, False) is not None]
+        dated = [
+            text
+            for text in self._rows
+            if len(text) < 60 and not marks_that_read(text) and _moment(text, False) is not None
+        ]
         if 2 * len(dated) <= len(self._rows):
             return {}
         slashed = {text: match for text in dated if (match := _SLASHED.fullmatch(text))}
@@ -149,7 +155,9 @@ class _Column:
         if len(only) == 2:
             raise self._problem("{} has a decimal point, but {} has a decimal comma", only["point"], only["comma"])
         doubtful = ",." if self._spelling.points_may_group else ","
-        either = next((text for text in marks if any(mark in _DRESSED.sub(r"\g<digits>", text) for mark in doubtful)), None)
+        either = next(
+            (text for text in marks if any(mark in _DRESSED.sub(r"\g<digits>", text) for mark in doubtful)), None
+        )
         if either and not only:
             cause = "{} could be thousands or a fraction; say which with --decimal point or --decimal comma"
             raise self._problem(cause, either)

@@ -56,7 +56,9 @@ class Package:
             self.archive = zipfile.ZipFile(io.BytesIO(data))
         except (zipfile.BadZipFile, ValueError, NotImplementedError, struct.error):
             raise InputError(f"{path}: {_what_it_is(data)}") from None
-        self._entries = {entry.filename.replace("\\", "/").lstrip("/").lower(): entry for entry in self.archive.infolist()}
+        self._entries = {
+            entry.filename.replace("\\", "/").lstrip("/").lower(): entry for entry in self.archive.infolist()
+        }
         self._size = size = sum(entry.file_size for entry in self._entries.values())
         if size > limits.UNPACKED_BYTES:
             raise InputError(f"{path}: it unpacks to {size:,} bytes, and the limit is {limits.UNPACKED_BYTES:,}")
@@ -142,7 +144,9 @@ class Package:
 
     def sheet_parts(self) -> dict[str, str | None]:
         """A chart sheet has no cells, and so None."""
-        return {name: link.part if link and link.kind == "worksheet" else None for name, link in self.sheet_links().items()}
+        return {
+            name: link.part if link and link.kind == "worksheet" else None for name, link in self.sheet_links().items()
+        }
 
 
 def _cut(data: memoryview, size: int) -> Iterator[bytes]:

@@ -5,14 +5,14 @@ import re
 import zipfile
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache
-from xml.sax.saxutils import escape
+from html import escape
 
 import numpy as np
 from lxml import etree
 
 from ..book import UNSAVED, Book, Grid, Sheet
 from ..syntax.address import Place, Rect
-from ..values import BLANK, TEXT, Array, CellError, Value
+from ..values import BLANK, NUMBER, TEXT, Array, CellError, Value
 from .package import Element, Package
 from .rows import RawCells, SheetStream, placed_cells
 from .sheet import raw_chunks
@@ -30,7 +30,7 @@ def repacked(package: Package, parts: Mapping[str, Iterable[bytes] | None]) -> b
     """The package with some parts replaced, added or, for None, removed."""
     stream = io.BytesIO()
     changed = {package.entry(part).filename if part in package else part: data for part, data in parts.items()}
-    with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED, compresslevel=2) as archive:
+    with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         for name in dict.fromkeys([*package.archive.namelist(), *changed]):
             pieces = changed[name] if name in changed else package.pieces(name.replace("\\", "/").lstrip("/"))
             if pieces is not None:
@@ -87,7 +87,11 @@ class _SheetWriter:
 
     def pieces(self) -> Iterator[bytes]:
         stream = SheetStream(self._package.pieces(self._part))
-        if self._constants or self._moved or any((self._sheet.saved.raw(r)[1] == UNSAVED).any() for r in self._arrays):
+        saved = self._sheet.saved
+        may_lack_cells = any(
+            np.isin(saved.raw(rect)[1], (BLANK, UNSAVED)).any() for rect in (*self._constants, *self._arrays)
+        )
+        if may_lack_cells or self._moved or any(self._sheet.blocks_in(rect) for rect in self._constants):
             stream = SheetStream(serialised(self._restructured()))
         yield stream.head
         for chunk, cells in raw_chunks(stream):
@@ -142,7 +146,9 @@ class _SheetWriter:
         roles[cells.with_formula] = _RESULT
         for role, rects in ((_RESULT, self._arrays), (_CONSTANT, self._constants)):
             for top, left, bottom, right in rects:
-                roles[(cells.rows >= top) & (cells.rows <= bottom) & (cells.columns >= left) & (cells.columns <= right)] = role
+                roles[
+                    (cells.rows >= top) & (cells.rows <= bottom) & (cells.columns >= left) & (cells.columns <= right)
+                ] = role
         return roles
 
     def _patched(self, chunk: bytes, cells: RawCells, prefix: str) -> bytes:
@@ -156,19 +162,18 @@ class _SheetWriter:
         if not changed.size:
             return chunk
         values = self._grid.values_of(num[changed], np.where(tag[changed] >= UNSAVED, np.uint8(BLANK), tag[changed]))
-        # Each cell becomes three pieces: what comes before it, its attributes, and its formula.
-        pieces = _cell_pattern(prefix).split(chunk.decode())
-        pieces[1::3] = [f"<{prefix}c{attributes}" for attributes in pieces[1::3]]
-        pieces[2::3] = [content or "" for content in pieces[2::3]]
-        formula_of, closing = _formula_pattern(prefix).match, f"</{prefix}c>"
-        for index, value, role in zip((3 * changed + 1).tolist(), values.tolist(), roles[changed].tolist()):
-            opening = pieces[index].removesuffix("/")
-            if " t=" in opening or " vm=" in opening:
-                opening = _TYPE_ATTRIBUTES.sub("", opening)
-            formula = match[0] if (match := formula_of(pieces[index + 1], 1)) else ""
-            kind, content = _spelled(value, prefix, role == _CONSTANT)
-            pieces[index], pieces[index + 1] = opening + kind, f">{formula}{content}{closing}"
-        return "".join(pieces).encode()
+        # Each cell becomes four pieces: what comes before it, its start tag, its formula, and the rest.
+        pieces = np.array(_cell_pattern(prefix).split(chunk.decode()), object)
+        openings, formulas, rests = (pieces[offset::4] for offset in (1, 2, 3))
+        typed = np.array([bool(a.get("t") or a.get("vm")) for a in cells.attributes])[cells.attributes_of[changed]]
+        openings[changed[typed]] = [_TYPE_ATTRIBUTES.sub("", opening) for opening in openings[changed[typed]]]
+        formulas[changed[formulas[changed] == ""]] = ">"
+        is_number, start, end = values.tags == NUMBER, f"<{prefix}v>", f"</{prefix}v></{prefix}c>"
+        rests[changed[is_number]] = [f"{start}{number!r}{end}" for number in (values.num[is_number] + 0.0).tolist()]
+        for index, value in zip(changed[~is_number].tolist(), values[~is_number].tolist()):
+            kind, content = _spelled(value, prefix, roles[index] == _CONSTANT)
+            openings[index], rests[index] = openings[index] + kind, f"{content}</{prefix}c>"
+        return "".join(pieces.tolist()).encode()
 
 
 _TYPE_ATTRIBUTES = re.compile(r"""\s(?:t|vm)=["'][^"']*["']""")
@@ -176,27 +181,23 @@ _TYPE_ATTRIBUTES = re.compile(r"""\s(?:t|vm)=["'][^"']*["']""")
 
 @cache
 def _cell_pattern(prefix: str) -> re.Pattern[str]:
-    c = re.escape(prefix) + "c"
-    return re.compile(rf"<{c}(?=[\s/>])([^>]*+)((?<=/)>|>(?:[^<]*+<(?!/{c}>))*+[^<]*+</{c}>)")
-
-
-@cache
-def _formula_pattern(prefix: str) -> re.Pattern[str]:
-    f = re.escape(prefix) + "f"
-    return re.compile(rf"\s*<{f}(?=[\s/>])[^>]*+(?:(?<=/)>|>.*?</{f}>)", re.DOTALL)
+    c, f = (re.escape(prefix) + name for name in "cf")
+    formula = rf"\s*+<{f}(?=[\s/>])[^>]*+(?:(?<=/)>|>(?:[^<]++|<(?!/{f}>))*+</{f}>)"
+    return re.compile(rf"(<{c}(?=[\s/>])[^>/]*+)((?:>(?:{formula})?)?+)(/>|(?:[^<]*+<(?!/{c}>))*+[^<]*+</{c}>)")
 
 
 def _spelled(value: Value, p: str, constant: bool) -> tuple[str, str]:
-    """A cell's `t` attribute and the element that holds its value."""
-    if type(value) is float:
-        return "", f"<{p}v>{value + 0.0!r}</{p}v>".replace(".0<", "<")
+    """A cell's `t` attribute and the element that holds its value, for any value but a number."""
     if value is None:
         return "", ""
     if isinstance(value, str):
-        text = escape(escaped(value))
+        text = escape(escaped(value), quote=False)
         if constant:
             return ' t="inlineStr"', f'<{p}is><{p}t xml:space="preserve">{text}</{p}t></{p}is>'
-        return ' t="str"', f'<{p}v xml:space="preserve">{text}</{p}v>' if text != text.strip() else f"<{p}v>{text}</{p}v>"
+        return (
+            ' t="str"',
+            f'<{p}v xml:space="preserve">{text}</{p}v>' if text != text.strip() else f"<{p}v>{text}</{p}v>",
+        )
     if isinstance(value, CellError):
         classic = list(CellError).index(value) <= list(CellError).index(CellError.GETTING_DATA)
         return ' t="e"', f"<{p}v>{value if classic else CellError.VALUE}</{p}v>"

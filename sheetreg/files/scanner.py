@@ -14,9 +14,24 @@ from .rows import Attributes, RawCells
 
 _OTHER, _ROW, _ROW_END, _C, _C_END, _F, _F_END, _V, _V_END, _IS, _IS_END, _T, _T_END = range(13)
 _SPELLINGS = {
-    **{b"<row": _ROW, b"</ro": _ROW_END, b"<c r": _C, b"</c>": _C_END, b"</f>": _F_END, b"</v>": _V_END},
-    **{b"<is>": _IS, b"</is": _IS_END, b"<t>": _T, b"<t ": _T, b"<t/>": _T, b"</t>": _T_END},
-    **{b"<f>": _F, b"<f ": _F, b"<f/>": _F, b"<v>": _V, b"<v ": _V, b"<v/>": _V},
+    b"<row": _ROW,
+    b"</ro": _ROW_END,
+    b"<c r": _C,
+    b"</c>": _C_END,
+    b"</f>": _F_END,
+    b"</v>": _V_END,
+    b"<is>": _IS,
+    b"</is": _IS_END,
+    b"<t>": _T,
+    b"<t ": _T,
+    b"<t/>": _T,
+    b"</t>": _T_END,
+    b"<f>": _F,
+    b"<f ": _F,
+    b"<f/>": _F,
+    b"<v>": _V,
+    b"<v ": _V,
+    b"<v/>": _V,
 }
 _MAY_FOLLOW = {
     _ROW: (_ROW, _ROW_END, _C),
@@ -128,7 +143,7 @@ class _Scan:
 
     def _contents(self, tags: Array, closing: Array | int) -> tuple[Array, Array, Array]:
         """For some elements: whether each has an end tag, and where its text starts and stops."""
-        opened, starts, stops = self._kinds[tags + 1] == closing, self._starts[tags] + 3, self._starts[tags + 1]
+        opened, starts, stops = (self._kinds[tags + 1] == closing, self._starts[tags] + 3, self._starts[tags + 1])
         longer = np.flatnonzero(opened & (self._bytes[starts - 1] != ord(">")))
         if len(longer):
             ends = np.flatnonzero(self._bytes == ord(">"))
@@ -198,5 +213,3 @@ def _distinct(words: list[Array], apart: Array) -> tuple[Array, Array]:
     firsts = np.flatnonzero(twin == everyone)
     everyone[firsts] = np.arange(len(firsts))
     return firsts, everyone[twin]
-
-

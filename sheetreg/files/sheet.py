@@ -12,6 +12,7 @@ from fastnumbers import try_array
 from .. import limits
 from ..book import UNSAVED, Block, Book, Grid, Sheet
 from ..book.blocks import rectangles
+from ..stats.floats import keep_memory_warm
 from ..syntax.address import MAX_COLUMN, MAX_ROW, Rect
 from ..syntax.formula import Formula
 from ..values import BLANK, LOGICAL, NUMBER, TAG_OF, TEXT, Array, CellError
@@ -90,8 +91,11 @@ class Formulas:
                 formula = self.by_number[number]
                 more = stop < end and texts[stop] == formula.text_at(row_list[stop], column_list[stop])
                 while more and stop < end:
-                    ahead, row, column = texts[stop : min(stop + step, end)], row_list[stop], column_list[stop]
-                    run = range(row, row + (len(ahead) if down else 1)), range(column, column + (1 if down else len(ahead)))
+                    ahead, row, column = (texts[stop : min(stop + step, end)], row_list[stop], column_list[stop])
+                    run = (
+                        range(row, row + (len(ahead) if down else 1)),
+                        range(column, column + (1 if down else len(ahead))),
+                    )
                     stop += (count := formula.copies_among(ahead, *run))
                     more, step = count == len(ahead), min(step * 4, 2048) if count == len(ahead) else 16
                 numbers[start:stop], start = number, stop
@@ -107,8 +111,7 @@ class SheetReader:
 
     def read(self, stream: SheetStream) -> Sheet:
         count = 0
-        # Freeing one large block makes glibc keep the memory of those that follow, and saves faulting it in again.
-        np.empty(30 << 20, np.uint8)
+        keep_memory_warm()
         for _, cells in raw_chunks(stream):
             if len(cells.rows):
                 self._take(cells)
@@ -170,7 +173,9 @@ class SheetReader:
             moments = [(datetime if "-" in text[:5] else time).fromisoformat(text) if text else None for text in texts]
             return np.array([None if m is None else serial_of(m, self._book.date1904) for m in moments], float)
         if kind == "b":
-            return np.array([{"1": 1, "true": 1, "0": 0, "false": 0}.get(text.strip().lower()) for text in texts], float)
+            return np.array(
+                [{"1": 1, "true": 1, "0": 0, "false": 0}.get(text.strip().lower()) for text in texts], float
+            )
         return try_array(texts, on_fail=np.nan)
 
     def _formula_numbers(self, cells: RawCells) -> Array:
@@ -186,7 +191,9 @@ class SheetReader:
 
         kinds = [attributes.get("t") for attributes in cells.formula_attributes]
         if "shared" in kinds:
-            indices = [int(a.get("si", "-1")) if kind == "shared" else -1 for a, kind in zip(cells.formula_attributes, kinds)]
+            indices = [
+                int(a.get("si", "-1")) if kind == "shared" else -1 for a, kind in zip(cells.formula_attributes, kinds)
+            ]
             shared = np.array(indices, np.int32)[cells.formula_attributes_of]
             masters = np.flatnonzero((shared >= 0) & cells.has_text)
             self._shared.update(zip(shared[masters].tolist(), numbers[masters].tolist()))
@@ -199,7 +206,7 @@ class SheetReader:
         return numbers
 
     def _add_array(self, cells: RawCells, index: int, number: int) -> None:
-        attributes, cell = cells.formula_attributes[cells.formula_attributes_of[index]], cells.with_formula[index]
+        attributes, cell = (cells.formula_attributes[cells.formula_attributes_of[index]], cells.with_formula[index])
         anchor = Rect.cell(cells.rows.item(cell), cells.columns.item(cell))
         rect = Rect.parse(ref).hull(anchor) if (ref := attributes.get("ref")) else anchor
         if attributes.get("t") == "dataTable":

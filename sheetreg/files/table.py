@@ -74,7 +74,9 @@ class Picker:
 
     def _first_numeric_row(self) -> int:
         counts = [sum(map(is_numeric, row)) for row in self._cells[:_HEADER_ROWS]]
-        return next((index for index, count in enumerate(counts) if count >= min(2, max(counts)) > 0), 1 if counts else 0)
+        return next(
+            (index for index, count in enumerate(counts) if count >= min(2, max(counts)) > 0), 1 if counts else 0
+        )
 
     def column(self, name: str) -> Column:
         where = self._source.name
@@ -92,7 +94,9 @@ class Picker:
             if 1 in ((rect := Rect.parse(name.strip())).height, rect.width) and rect.size > 1:
                 return self._range(rect)
         if not any(self.headers):
-            raise InputError(f"{where}: there is no header row with a column {name!r}; pick columns by letter, as in --x A")
+            raise InputError(
+                f"{where}: there is no header row with a column {name!r}; pick columns by letter, as in --x A"
+            )
         raise UnknownName.among("column", name, filter(None, self.headers), where)
 
     def require_even_rows(self, matters: Callable[[list[Value]], bool]) -> None:
@@ -120,19 +124,22 @@ class Picker:
         across = rect.height == 1
         before = cell(rect.top, rect.left - 1) if across else cell(rect.top - 1, rect.left)
         if not is_numeric(first := cell(rect.top, rect.left)) and not is_missing(first):
-            before, rect = first, rect._replace(left=rect.left + 1) if across else rect._replace(top=rect.top + 1)
+            before, rect = (first, rect._replace(left=rect.left + 1) if across else rect._replace(top=rect.top + 1))
         header = before.strip() if isinstance(before, str) and not is_numeric(before) else ""
         numbers = range(rect.left, rect.right + 1) if across else range(rect.top, rect.bottom + 1)
         return Column(header or str(rect), numbers, [cell(*at) for at in rect.cells()], rect)
 
 
-def read_table(source: Rows, wanted: Sequence[str], label: str | None = None, spelling: Spelling = Spelling()) -> Table:  # noqa: B008
+def read_table(source: Rows, wanted: Sequence[str], label: str | None = None, spelling: Spelling = Spelling()) -> Table:
     picker = Picker(source, [*wanted, *([label] if label else [])])
     columns = [picker.column(name) for name in wanted]
     if len({column.rect for column in columns}) < len(columns):
         raise InputError(f"{source.name}: the same column is picked twice")
     labels = picker.column(label) if label else _leading_column(picker, columns)
-    if len(lengths := [len(column.cells) for column in (*columns, *([labels] if labels else []))]) and len(set(lengths)) > 1:
+    if (
+        len(lengths := [len(column.cells) for column in (*columns, *([labels] if labels else []))])
+        and len(set(lengths)) > 1
+    ):
         raise InputError(f"{source.name}: the columns are of different lengths: {' and '.join(map(str, lengths))}")
     picker.require_even_rows(lambda row: any(map(is_numeric, row)))
     spelling = spelling._replace(points_may_group=_points_may_group(source, picker.start))
@@ -157,7 +164,10 @@ def read_table(source: Rows, wanted: Sequence[str], label: str | None = None, sp
         labels and labels.header,
         labels and [cell for cell, keep in zip(labels.cells, kept.tolist()) if keep],
         [(rows[index], reason) for index, reason in sorted(reasons.items()) if reason],
-        [column.rect.first.shifted(*((int(kept.argmax()), 0) if column.rect.width == 1 and kept.any() else (0, 0))) for column in columns],
+        [
+            column.rect.first.shifted(*((int(kept.argmax()), 0) if column.rect.width == 1 and kept.any() else (0, 0)))
+            for column in columns
+        ],
     )
 
 
@@ -170,7 +180,9 @@ def _leading_column(picker: Picker, columns: list[Column]) -> Column | None:
 
 
 def _points_may_group(source: Rows, start: int) -> bool:
-    sample = (cell for row in source.cells[start : start + 100] for cell in row if isinstance(cell, str) and len(cell) < 60)
+    sample = (
+        cell for row in source.cells[start : start + 100] for cell in row if isinstance(cell, str) and len(cell) < 60
+    )
     evidence = {mark for found in map(marks_that_read, sample) if len(found) == 1 for mark in found}
     return "comma" in evidence or (source.delimiter == ";" and not evidence)
 
@@ -180,21 +192,24 @@ def _why_dropped(columns: list[Column], matrix: Array, index: int, lines: list[l
     if lines and (index >= len(lines) or all(map(_is_blank, lines[index]))):
         return ""
     failed = ((c.header, c.cells[index]) for c, values in zip(columns, matrix) if np.isnan(values[index]))
-    return " and ".join(f"{header} is {'blank' if _is_blank(cell) else repr(str(cell))[:40]}" for header, cell in failed)
+    return " and ".join(
+        f"{header} is {'blank' if _is_blank(cell) else repr(str(cell))[:40]}" for header, cell in failed
+    )
 
 
 def _summary_rows(matrix: Array, kept: Array, lines: list[list[Value]]) -> list[int]:
     """Rows that say they are totals or means, and a last row that adds up the others whatever it says."""
-    rows = np.flatnonzero(kept).tolist()
+    rows = np.flatnonzero(kept)
     labelled = [
         index
-        for index in (rows if len(rows) < 5000 else rows[-20:])
-        if index < len(lines) and any(isinstance(c, str) and c[:1] not in "0123456789" and is_summary_label(c) for c in lines[index])
+        for index in (rows if len(rows) < 5000 else rows[-20:]).tolist()
+        if index < len(lines)
+        and any(isinstance(c, str) and c[:1] not in "0123456789" and is_summary_label(c) for c in lines[index])
     ]
-    rest = [index for index in rows if index not in labelled] if labelled else rows
+    rest = rows[~np.isin(rows, labelled)]
     if len(rest) > 3:
         above = matrix[:, rest[:-1]]
         close = np.abs(above.sum(1) - matrix[:, rest[-1]]) <= 1e-9 * np.abs(above).sum(1)
         if close.all():
-            labelled.append(rest[-1])
+            labelled.append(int(rest[-1]))
     return labelled

@@ -33,12 +33,22 @@ def read_book(package: Package) -> Book:
     root, parts = package.xml(part), package.sheet_parts()
     if not parts:
         raise InputError(f"{package.path}: the workbook has no sheets")
-    settings = {key: str(value) for tag in ("workbookPr", "calcPr") for e in root.iterfind("{*}" + tag) for key, value in e.items()}
+    settings = {
+        key: str(value)
+        for tag in ("workbookPr", "calcPr")
+        for e in root.iterfind("{*}" + tag)
+        for key, value in e.items()
+    }
     book.date1904 = is_set(settings.get("date1904"))
     book.iterates = is_set(settings.get("iterate"))
     book.rounds_as_displayed = settings.get("fullPrecision") in ("0", "false")
 
-    strings = [rich_text(item) for p in package.related(part, "sharedStrings") if p in package for item in package.xml(p).iterchildren("{*}si")]
+    strings = [
+        rich_text(item)
+        for p in package.related(part, "sharedStrings")
+        if p in package
+        for item in package.xml(p).iterchildren("{*}si")
+    ]
     book.strings.add(unescaped(strings))
     formulas = Formulas()
     for name, sheet_part in parts.items():
@@ -67,7 +77,9 @@ def _read_sheet(package: Package, book: Book, part: str, reader: SheetReader) ->
             name = table.get("displayName") or table.get("name", "")
             columns = unescaped([column.get("name", "") for column in table.iterfind("{*}tableColumns/{*}tableColumn")])
             rows = int(table.get("headerRowCount", "1")), int(table.get("totalsRowCount", "0"))
-            book.tables[name.casefold()] = Table(name, Place(sheet.name, Rect.parse(table.get("ref", ""))), tuple(columns), *rows)
+            book.tables[name.casefold()] = Table(
+                name, Place(sheet.name, Rect.parse(table.get("ref", ""))), tuple(columns), *rows
+            )
             sheet.filtered |= table.find("{*}autoFilter/{*}filterColumn") is not None
     except (SyntaxError, ValueError, OverflowError) as failure:
         if str(failure).startswith(f"{package.path}: "):

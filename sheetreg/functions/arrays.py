@@ -103,7 +103,7 @@ def _in_order(table: Values, keys: list[tuple[Values, float]]) -> Values:
             raise FormulaError(CellError.VALUE)
         ranks = list(map(sort_key, column.tags.ravel().tolist(), column.reshape(-1).tolist()))
         order.sort(key=ranks.__getitem__, reverse=direction < 0)
-        order.sort(key=lambda row: ranks[row][0] == 4)  # noqa: B023
+        order.sort(key=lambda row: ranks[row][0] == 4)
     return table[order]
 
 

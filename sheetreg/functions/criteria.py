@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..syntax.tree import Name, Node
-from ..values import BLANK, LOGICAL, NUMBER, TAG_OF, TEXT, Array, CellError, FormulaError, Value, Values
+from ..values import BLANK, LOGICAL, NUMBER, TAG_OF, TEXT, Array, CellError, Value, Values
 from ..values.coerce import number_of_text
 from . import aggregates
 from .context import Area, Context, aligned
@@ -70,13 +70,15 @@ class _Cells:
         return equal
 
 
-def _where(context: Context, reduce: Callable[[Sample], Any] | None, summed: Node | None, tests: Sequence[Node]) -> Values:
+def _where(
+    context: Context, reduce: Callable[[Sample], Any] | None, summed: Node | None, tests: Sequence[Node]
+) -> Values:
     """Reduce, or else count, the cells that meet every (range, criterion) of `tests`."""
     operands = [context.operand(node) for node in (*tests[::2], *([summed] if summed else []))]
     for operand in operands:
         if not isinstance(operand, Area):
             return not_a_reference(operand)
-    tables, criteria = [context.read(operand) for operand in operands], [context.values(n) for n in tests[1::2]]
+    tables, criteria = ([context.read(operand) for operand in operands], [context.values(n) for n in tests[1::2]])
     if len(tests) % 2 or len({table.shape[1:] for table in tables}) > 1:
         return Values.of(CellError.VALUE)
     batch = max(len(table.num) for table in tables)

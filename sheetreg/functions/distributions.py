@@ -185,7 +185,9 @@ def hypergeometric(k: Array, drawn: Array, marked: Array, total: Array, cumulati
 
     valid = (k >= 0) & (drawn >= 0) & (marked >= 0) & (total >= 1)
     k, drawn, marked, total = map(np.trunc, (k, drawn, marked, total))
-    return only(valid, np.where(cumulative, hypergeom.cdf(k, total, marked, drawn), hypergeom.pmf(k, total, marked, drawn)))
+    return only(
+        valid, np.where(cumulative, hypergeom.cdf(k, total, marked, drawn), hypergeom.pmf(k, total, marked, drawn))
+    )
 
 
 def _summary(numbers: Array) -> tuple[int, float, float]:

@@ -51,7 +51,10 @@ def principal_paid(rate: Array, period: Array, periods: Array, present: Array, *
 
 @vectorised("_xlfn.RRI", N, N, N)
 def equivalent_rate(periods: Array, present: Array, future: Array) -> Array:
-    return only(periods > 0, np.where(present == future, 0.0, only(future / present >= 0, future / present) ** (1 / periods) - 1))
+    return only(
+        periods > 0,
+        np.where(present == future, 0.0, only(future / present >= 0, future / present) ** (1 / periods) - 1),
+    )
 
 
 def _discounted(rate: Any, amounts: Array, times: Array) -> Any:

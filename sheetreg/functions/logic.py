@@ -45,7 +45,9 @@ def _tested(context: Context, node: Node) -> Values:
 def if_(context: Context, test: Node, then: Node = Constant(True), otherwise: Node = Constant(False)) -> Any:  # noqa: B008
     truth = to_logicals(_tested(context, test))
     choice = (truth.num == 0).astype(int)
-    return take_branches(context, choice if truth.tag is None else choice - 2 * (truth.tag != 0), [then, otherwise], truth)
+    return take_branches(
+        context, choice if truth.tag is None else choice - 2 * (truth.tag != 0), [then, otherwise], truth
+    )
 
 
 def _catching(context: Context, tried: Node, fallback: Node, caught: Callable[[Array], Array]) -> Any:

@@ -70,7 +70,13 @@ def to_theirs(value: Any) -> Any:
         return np.frompyfunc(to_theirs, 1, 1)(value.objects())
     if isinstance(value, CellError):
         return errors.get(value, errors[CellError.VALUE])
-    return blank if value is None else int(value) if type(value) is float and abs(value) < 1e15 and value % 1 == 0 else value
+    return (
+        blank
+        if value is None
+        else int(value)
+        if type(value) is float and abs(value) < 1e15 and value % 1 == 0
+        else value
+    )
 
 
 def from_theirs(value: Any) -> Value:

@@ -36,7 +36,7 @@ CLOSE = 1e-14
 
 _RANKS = np.zeros(256, np.int8)
 _RANKS[[TEXT, LOGICAL]] = 1, 2
-_ASCII_ORDER = " !\"#$%&()*,./:;?@[\\]^_`{|}~+<=>"
+_ASCII_ORDER = ' !"#$%&()*,./:;?@[\\]^_`{|}~+<=>'
 _COLLATION = {ord(symbol): rank for rank, symbol in enumerate(_ASCII_ORDER, 1)} | {ord("-"): None, ord("'"): None}
 
 

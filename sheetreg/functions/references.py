@@ -53,7 +53,9 @@ def index(context: Context, source: Node, first: Node, second: Node | None = Non
         return Values.of(CellError.REF if chosen > 0 else CellError.VALUE)
     table = parts[max(chosen, 1) - 1]
     if isinstance(table, Area):
-        height, width = (np.reshape(n, (-1, 1, 1)) for n in (table.bottom - table.top + 1, table.right - table.left + 1))
+        height, width = (
+            np.reshape(n, (-1, 1, 1)) for n in (table.bottom - table.top + 1, table.right - table.left + 1)
+        )
     else:
         height, width = (np.full((1, 1, 1), n) for n in table.shape[1:])
     if second is None:
@@ -88,7 +90,9 @@ def _elements(table: Values, rows: Array, columns: Array) -> Values:
 
 
 @special("OFFSET", 3, 5)
-def offset(context: Context, source: Node, down: Node, across: Node, tall: Node = _OMITTED, wide: Node = _OMITTED) -> Any:
+def offset(
+    context: Context, source: Node, down: Node, across: Node, tall: Node = _OMITTED, wide: Node = _OMITTED
+) -> Any:
     start = context.operand(source)
     if not isinstance(start, Area):
         return not_a_reference(start)
@@ -100,7 +104,12 @@ def offset(context: Context, source: Node, down: Node, across: Node, tall: Node 
     width = start.right - start.left + 1 if isinstance(wide, Omitted) else width
     top, left = start.top + rows, start.left + columns
     bottom, right = top + height - np.sign(height), left + width - np.sign(width)
-    top, left, bottom, right = np.minimum(top, bottom), np.minimum(left, right), np.maximum(top, bottom), np.maximum(left, right)
+    top, left, bottom, right = (
+        np.minimum(top, bottom),
+        np.minimum(left, right),
+        np.maximum(top, bottom),
+        np.maximum(left, right),
+    )
     outside = (top < 1) | (left < 1) | (bottom > MAX_ROW) | (right > MAX_COLUMN) | (height == 0) | (width == 0)
     errors = first_errors(first_errors(start.errors, None if errors is None else errors.ravel()), outside * _REF)
     moved = area_from(start.sheet, top, left, bottom, right, errors)
@@ -194,7 +203,11 @@ def areas(context: Context, node: Node) -> Values:
     operand = context.operand(node)
     if isinstance(operand, Values):
         return not_a_reference(operand)
-    return Values.of(float(len(operand.parts))) if isinstance(operand, Areas) else Values.of(1.0).overlaid(own_errors(operand))
+    return (
+        Values.of(float(len(operand.parts)))
+        if isinstance(operand, Areas)
+        else Values.of(1.0).overlaid(own_errors(operand))
+    )
 
 
 @special("ISREF", 1, 1)

@@ -19,16 +19,27 @@ _HIGHLIGHTS = {"error": "FFB3B3", "warning": "FFE08A", "note": "CFE2F7"}
 
 
 def tally(report: AuditReport) -> str:
-    counts = [(sum(finding.severity == severity for finding in report.findings), severity) for severity in ("error", "warning", "note")]
+    counts = [
+        (sum(finding.severity == severity for finding in report.findings), severity)
+        for severity in ("error", "warning", "note")
+    ]
     found = [counted(count, severity) for count, severity in counts if count] or ["no findings"]
-    return ", ".join([counted(len(report.regressions), "regression"), *found, *[f"{report.accepted} accepted"] * bool(report.accepted)])
+    return ", ".join(
+        [
+            counted(len(report.regressions), "regression"),
+            *found,
+            *[f"{report.accepted} accepted"] * bool(report.accepted),
+        ]
+    )
 
 
 def consequences(finding: Finding) -> str:
     """The fix and what it changes, in a sentence or two."""
     home, said = finding.places[0].sheet, []
     if finding.fix and finding.shown_at:
-        said.append(f"With {finding.fix} filled, {finding.shown_at.seen_from(home)} goes from {figure(finding.now)} to {figure(finding.fixed)}.")
+        said.append(
+            f"With {finding.fix} filled, {finding.shown_at.seen_from(home)} goes from {figure(finding.now)} to {figure(finding.fixed)}."
+        )
     elif finding.fix and not finding.fix.startswith("="):
         said.append(f"Retype it as {finding.fix}.")
     elif finding.fix and finding.fixed is not None:
@@ -36,7 +47,11 @@ def consequences(finding: Finding) -> str:
         said.append(f"{now} {figure(finding.now)}; {finding.fix} gives {figure(finding.fixed)}.")
     elif finding.fix:
         said.append(f"Use {finding.fix}.")
-    also = [f"Likewise {listed(finding.places[1:], home)}."] if finding.places[1:] and finding.rule != "by-hand-mismatch" else []
+    also = (
+        [f"Likewise {listed(finding.places[1:], home)}."]
+        if finding.places[1:] and finding.rule != "by-hand-mismatch"
+        else []
+    )
     return " ".join(filter(None, [*said, finding.effect, *also]))
 
 
@@ -47,13 +62,21 @@ def finding_lines(finding: Finding) -> Iterator[str]:
 
 
 def title_of(regression: FoundRegression) -> str:
-    y, x = (f"{clipped(header, 40)} ({cells})" if header else clipped(cells, 60) for header, cells in ((regression.y_header, regression.y), (regression.x_header, regression.x)))
+    y, x = (
+        f"{clipped(header, 40)} ({cells})" if header else clipped(cells, 60)
+        for header, cells in ((regression.y_header, regression.y), (regression.x_header, regression.x))
+    )
     return f"{y} on {x}"
 
 
 def figures_of(regression: FoundRegression) -> str:
     named = {"slope": regression.slope, "intercept": regression.intercept, "R²": regression.rsq}
-    return ", ".join([f"n = {regression.n:,}", *(f"{name} {value:.6g}" for name, value in named.items() if value is not None and value == value)])
+    return ", ".join(
+        [
+            f"n = {regression.n:,}",
+            *(f"{name} {value:.6g}" for name, value in named.items() if value is not None and value == value),
+        ]
+    )
 
 
 def audit_lines(report: AuditReport, everything: bool = False) -> Iterator[str]:

@@ -31,7 +31,10 @@ def _engine(family: str) -> str:
 
 
 def function_records() -> list[dict[str, str]]:
-    return [{"name": f.name, "family": _FAMILIES[f.family], "engine": _engine(f.family)} for _, f in sorted(FUNCTIONS.items())]
+    return [
+        {"name": f.name, "family": _FAMILIES[f.family], "engine": _engine(f.family)}
+        for _, f in sorted(FUNCTIONS.items())
+    ]
 
 
 def function_lines(markdown: bool = False) -> Iterator[str]:

@@ -10,9 +10,13 @@ _MOST = 20
 
 def check_lines(report: CheckReport, sheet: str | None = None, everything: bool = False) -> Iterator[str]:
     counts: Counts = report if sheet is None else report.sheets[sheet]
-    tally = (f"{getattr(counts, key):,} {key}" for key in ("agree", "differ", "unsaved", "unchecked") if getattr(counts, key))
+    tally = (
+        f"{getattr(counts, key):,} {key}" for key in ("agree", "differ", "unsaved", "unchecked") if getattr(counts, key)
+    )
     engine = "" if report.engine == "sheetreg" else f" against {report.engine}"
-    yield f"{report.path}: {counted(counts.formulas, 'formula')}{engine}" + (f": {', '.join(tally)}" if counts.formulas else "")
+    yield f"{report.path}: {counted(counts.formulas, 'formula')}{engine}" + (
+        f": {', '.join(tally)}" if counts.formulas else ""
+    )
 
     groups: dict[object, list[CheckedCells]] = {}
     for cells in report.cells:
@@ -37,7 +41,9 @@ def _places(group: list[CheckedCells]) -> str:
 def _differing(group: list[CheckedCells]) -> Iterator[str]:
     first, moves = group[0], sum(cells.moves for cells in group)
     yield f"  {_places(group)}  differs  {clipped(first.formula)}"
-    consequence = f"; {counted(moves, 'more cell')} {'differs' if moves == 1 else 'differ'} because of it" if moves else ""
+    consequence = (
+        f"; {counted(moves, 'more cell')} {'differs' if moves == 1 else 'differ'} because of it" if moves else ""
+    )
     where = f"{first.place.rect.first}: " if len(group) > 1 or first.place.rect.size > 1 else ""
     yield f"    {where}saved {shown(first.saved)}, calculated {shown(first.calculated)}{consequence if first.root else '; ' + first.reason}"
 

@@ -42,7 +42,10 @@ def _explained(calculation: Calculation, cell: Place) -> Iterator[str]:
         return
     yield f"  formula  {calculation.book.formula_at(cell)}"
     saved = calculation.book.sheets[cell.sheet].saved.read(cell.rect).item()
-    yield f"  saved    {'nothing' if saved is None else shown(saved)}" + ", before the inputs changed" * calculation.is_changed(cell)
+    yield (
+        f"  saved    {'nothing' if saved is None else shown(saved)}"
+        + ", before the inputs changed" * calculation.is_changed(cell)
+    )
     origin = cell if block.kind == "filled" else Place(cell.sheet, block.origins)
     for node in dict.fromkeys(n for n in walk(cells.tree(block)) if isinstance(n, Reference | Name | TableReference)):
         if source := cells.place_of(node, origin):
@@ -56,7 +59,9 @@ def uses_at(cells: Cells, cell: Place) -> list[Use]:
     """The regression calls of one cell."""
     block = cells.book.block_at(cell)
     calls = {id(use.call): use for use in uses_in(cells, block, symmetric=True)} if block else {}
-    return [use._replace(place=cell if use.block.kind == "filled" else use.place, slides=False) for use in calls.values()]
+    return [
+        use._replace(place=cell if use.block.kind == "filled" else use.place, slides=False) for use in calls.values()
+    ]
 
 
 def pairing(cells: Cells, use: Use) -> list[str]:
@@ -64,10 +69,18 @@ def pairing(cells: Cells, use: Use) -> list[str]:
     y, x = data_of(cells, use)
     regression = Regression(y, x)
     if regression.several_x or y.values.size != x.values.size:
-        return [f"{use.function} takes y from {clipped(y.text)} ({y.values.size} cells) and x from {clipped(x.text)} ({x.values.size} cells)"]
+        return [
+            f"{use.function} takes y from {clipped(y.text)} ({y.values.size} cells) and x from {clipped(x.text)} ({x.values.size} cells)"
+        ]
     dropped = np.flatnonzero(~regression.kept).tolist()
-    lines = [f"{use.function} uses {int(regression.kept.sum()):,} of {y.values.size:,} pairs, with y from {clipped(y.text)} and x from {clipped(x.text)}"]
+    lines = [
+        f"{use.function} uses {int(regression.kept.sum()):,} of {y.values.size:,} pairs, with y from {clipped(y.text)} and x from {clipped(x.text)}"
+    ]
     for index in islice(dropped, 2 * _MOST):
-        where = " and ".join(cell_of(s.place, index).seen_from(use.place.sheet) if s.place else f"item {index + 1}" for s in (y, x))
-        lines.append(f"  dropped {where}: {why_dropped(*(s.values.reshape(-1)[index : index + 1].item() for s in (y, x)))}")
+        where = " and ".join(
+            cell_of(s.place, index).seen_from(use.place.sheet) if s.place else f"item {index + 1}" for s in (y, x)
+        )
+        lines.append(
+            f"  dropped {where}: {why_dropped(*(s.values.reshape(-1)[index : index + 1].item() for s in (y, x)))}"
+        )
     return lines + [f"  … and {len(dropped) - 2 * _MOST:,} more dropped"] * (len(dropped) > 2 * _MOST)

@@ -21,8 +21,14 @@ def _remarks(marked: Marked) -> str:
 
 def class_lines(marks: Class) -> Iterator[str]:
     rows, remarks = [["Student", "Score", "%"]], [""]
-    for marked in sorted(marks.submissions, key=lambda marked: (marked.student is None, (marked.student or "").casefold())):
-        scores = [f"{marked.score:g} / {marked.out_of:g}", f"{marked.score / marked.out_of:.0%}"] if marked.steps else ["", ""]
+    for marked in sorted(
+        marks.submissions, key=lambda marked: (marked.student is None, (marked.student or "").casefold())
+    ):
+        scores = (
+            [f"{marked.score:g} / {marked.out_of:g}", f"{marked.score / marked.out_of:.0%}"]
+            if marked.steps
+            else ["", ""]
+        )
         rows.append([clipped(marked.student or Path(marked.path).name, 40), *scores])
         slip = next((f"{step.label}: {step.comment}" for step in marked.steps if step.score < step.out_of), "")
         remarks.append(_remarks(marked) or clipped(slip, 90))
@@ -36,7 +42,9 @@ def _gradebook_rows(marks: Class) -> list[list[Any]]:
     names = next(([step.name for step in marked.steps] for marked in marks.submissions if marked.steps), [])
     rows: list[list[Any]] = [["student", "score", "out_of", "percent", "remarks", "file", *names]]
     for marked in marks.submissions:
-        scores = [marked.score, marked.out_of, round(100 * marked.score / marked.out_of, 1)] if marked.steps else [None] * 3
+        scores = (
+            [marked.score, marked.out_of, round(100 * marked.score / marked.out_of, 1)] if marked.steps else [None] * 3
+        )
         rows.append([marked.student, *scores, _remarks(marked), marked.path, *(step.score for step in marked.steps)])
     return rows + [[key.student, None, None, None, "missing", None] for key in marks.missing]
 
@@ -73,8 +81,13 @@ def feedback(marks: Class) -> dict[str, bytes]:
             lines = [f"{marked.student}: {marked.score:g} out of {marked.out_of:g}", ""]
             lines += [f"Note: {warning}." for warning in marked.warnings if not warning.startswith("duplicate")]
             for number, step in enumerate(marked.steps, 1):
-                lines.append(f"{number:2}. {step.score:g}/{step.out_of:g}  {step.label}" + (f": {step.comment}" if step.comment else ""))
+                lines.append(
+                    f"{number:2}. {step.score:g}/{step.out_of:g}  {step.label}"
+                    + (f": {step.comment}" if step.comment else "")
+                )
             stem = Path(marked.key).stem
-            name = next(name for n in range(1, len(files) + 2) if (name := f"{stem}{f'.{n}' * (n > 1)}.txt") not in files)
+            name = next(
+                name for n in range(1, len(files) + 2) if (name := f"{stem}{f'.{n}' * (n > 1)}.txt") not in files
+            )
             files[name] = harmless("\n".join(lines) + "\n").encode("utf-8", "replace")
     return files

@@ -76,6 +76,8 @@ def audit_page(reports: Sequence[AuditReport]) -> bytes:
         counted=counted,
         letters=column_letters,
         shown=lambda value: clipped(value, 24) if isinstance(value, str) else "" if value is None else figure(value),
-        flagged=lambda places, sheet, row, column: any(Place.cell(sheet, row, column).overlaps(place) for place in places),
+        flagged=lambda places, sheet, row, column: any(
+            Place.cell(sheet, row, column).overlaps(place) for place in places
+        ),
     )
     return page.encode("utf-8", "replace")

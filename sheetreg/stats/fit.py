@@ -107,7 +107,9 @@ class Fit:
     def f(self) -> float:
         """The ANOVA table's F, which is the slope's t squared."""
         line = self.line
-        return ratio(line.xy**2 * self.df, line.unexplained) if line.unexplained else inf if line.xy and self.df else nan
+        return (
+            ratio(line.xy**2 * self.df, line.unexplained) if line.unexplained else inf if line.xy and self.df else nan
+        )
 
     @property
     def critical_t(self) -> float:

@@ -10,6 +10,11 @@ ROUNDOFF = 2.0**-53
 _HALVING = 2.0**27 + 1
 
 
+def keep_memory_warm() -> None:
+    """Freeing one large block makes glibc keep the memory of those that follow, and saves faulting it in again."""
+    np.empty(30 << 20, np.uint8)
+
+
 def two_sum(a: Any, b: Any) -> tuple[Any, Any]:
     """Knuth's sum: a + b as a rounded part and the exact remainder."""
     total = a + b

@@ -159,8 +159,9 @@ def measure_quickly(statistic: Statistic, y: Array, x: Array) -> float | None:
     if len(x) <= _MANY:
         return None
     with np.errstate(all="ignore"):
-        for approximate in (rounded_products, lambda x, y: sliced_products([x, y], exact=False)):
-            if (sums := approximate(x, y)) is None:
+        for precise in (False, True):
+            rough_yy = statistic not in ("rsq", "correl", "steyx")
+            if (sums := sliced_products([x, y], exact=False) if precise else rounded_products(x, y, rough_yy)) is None:
                 return None
             line = Line.of(sums)
             if _relative_error(statistic, line, sums) < _TOLERANCE:
@@ -194,7 +195,7 @@ def window_lines(y: Array, x: Array, starts: Array, stops: Array) -> Iterator[Li
         return
     # The windows overlap. Differences of running totals are exact in integers.
     (whole_x, ex), (whole_y, ey) = integers(x), integers(y)
-    terms = whole_x, whole_y, map(mul, whole_x, whole_x), map(mul, whole_x, whole_y), map(mul, whole_y, whole_y)
+    terms = (whole_x, whole_y, map(mul, whole_x, whole_x), map(mul, whole_x, whole_y), map(mul, whole_y, whole_y))
     sx, sy, xx, xy, yy = (list(accumulate(term, initial=0)) for term in terms)
     for a, b in bounds:
         n, p, q = b - a, sx[b] - sx[a], sy[b] - sy[a]

@@ -12,13 +12,15 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from ..values import Array
-from .floats import ROUNDOFF, determinant, grid_and_centre, rounder, two_product, two_sum
+from .floats import ROUNDOFF, determinant, grid_and_centre, keep_memory_warm, rounder, two_product, two_sum
 from .line import Line, Statistic, window_lines
 
 Results: TypeAlias = dict[Statistic, Array]
 Totals: TypeAlias = Callable[[Array], Array]
 
-_CHUNK = 16_384
+_CHUNK = 32_768
+_RUN = 16
+_UP_TO = np.triu(np.ones((_RUN, _RUN)))
 _DIGITS = 2e12
 _CANCELS = 2e-3  # a difference smaller than this part of its terms is redone in doubled precision
 
@@ -29,7 +31,7 @@ def fit_rows(y: Array, x: Array, wanted: Sequence[Statistic], at: Array | None =
     With `at`, each intercept is the line's height at that x in place of 0.
     """
     count, width = max(len(y), len(x)), y.shape[1]
-    results, doubtful = _in_chunks(y, x, width, 1, lambda terms: terms.sum(-1, keepdims=True), wanted, at)
+    results, doubtful = _in_chunks(y, x, width, 1, lambda terms: terms @ np.ones((terms.shape[-1], 1)), wanted, at)
     for row in np.flatnonzero(doubtful).tolist():
         row_y, row_x = y[row % len(y)], x[row % len(x)]
         kept = ~(np.isnan(row_y) | np.isnan(row_x))
@@ -49,10 +51,12 @@ def fit_windows(
         def segments(series: Array) -> Array:
             return sliding_window_view(np.concatenate([series, spare * series[-1]]), step + width - 1)[::step]
 
-        totals = _window_totals(slice(step), slice(width, None))
+        totals = _window_totals(slice(step), slice(width, width + step))
         results, doubtful = _in_chunks(segments(y), segments(x), width, step, totals, wanted, at)
     else:
-        results, doubtful = _in_chunks(y[None], x[None], width, count, _window_totals(starts, stops), wanted, at)
+        results, doubtful = _in_chunks(
+            y[None], x[None], (stops - starts) * 1.0, count, _window_totals(starts, stops), wanted, at
+        )
     if len(redone := np.flatnonzero(doubtful[:count])):
         for index, line in zip(redone.tolist(), window_lines(y, x, starts[redone], stops[redone])):
             _put(results, index, line, at)
@@ -65,10 +69,12 @@ def _slide_by_one(positions: Array) -> bool:
 
 def _window_totals(starts: Array | slice, stops: Array | slice) -> Totals:
     def totals(terms: Array) -> Array:
-        running = np.empty((len(terms), terms.shape[1] + 1), terms.dtype)
-        running[:, 0] = 0
-        np.cumsum(terms, 1, out=running[:, 1:])
-        return np.subtract(running[:, stops], running[:, starts])
+        # Running totals by BLAS, in runs of 16 that each start from the total so far: far faster than cumsum.
+        runs = terms.reshape(-1, _RUN)
+        so_far = np.cumsum((runs @ _UP_TO[:, -1]).reshape(*terms.shape[:-1], -1), -1)
+        terms[..., _RUN::_RUN] += so_far[..., :-1]
+        running = (runs @ _UP_TO).reshape(terms.shape)
+        return np.subtract(running[..., stops], running[..., starts])
 
     return totals
 
@@ -79,7 +85,7 @@ def _put(results: Results, index: int, line: Line, at: Array | None) -> None:
 
 
 def _in_chunks(
-    y: Array, x: Array, width: int, each: int, totals: Totals, wanted: Sequence[Statistic], at: Array | None
+    y: Array, x: Array, counts: Any, each: int, totals: Totals, wanted: Sequence[Statistic], at: Array | None
 ) -> tuple[Results, Array]:
     """Fit `each` lines in every segment (a row of y and x), a few segments at a time."""
     count = max(len(y), len(x))
@@ -87,10 +93,11 @@ def _in_chunks(
     doubtful = np.empty((count, each), bool)
     targets = None if at is None else np.resize(at, (count, each))
     step = max(1, _CHUNK * (4 if each == 1 else 1) // max(1, y.shape[1]))
+    keep_memory_warm()
     with np.errstate(all="ignore"):
         for start in range(0, count, step):
             rows = slice(start, start + step)
-            sums = _Sums(y[rows] if len(y) > 1 else y, x[rows] if len(x) > 1 else x, width, totals)
+            sums = _Sums(y[rows] if len(y) > 1 else y, x[rows] if len(x) > 1 else x, counts, totals)
             sums.at = 0.0 if targets is None else targets[rows]
             for name in wanted:
                 results[name][rows] = getattr(sums, name)
@@ -101,21 +108,24 @@ def _in_chunks(
 class _Split:
     """Segments of one variable, less their centres, as `high` on a coarse grid plus `low`."""
 
-    def __init__(self, values: Array, missing: Array | None, bits: int) -> None:
+    def __init__(self, values: Array, missing: Array | None, bits: int, high: Array, low: Array) -> None:
         if missing is not None:
             values = np.where(missing, np.nan, values)
-        least, most = (np.nan_to_num(end.reduce(values, 1, keepdims=True)) for end in (np.fmin, np.fmax))
+        least, most = (
+            end.reduce(values, 1, keepdims=True)
+            for end in ((np.minimum, np.maximum) if missing is None else (np.fmin, np.fmax))
+        )
+        if missing is not None:
+            least, most = np.nan_to_num(least), np.nan_to_num(most)
         grid, self.centre = grid_and_centre(least, most, bits)
         if missing is not None:
             np.copyto(values, self.centre, where=missing)
         shift = rounder(grid)
-        self.high = values + (shift - self.centre)
-        self.low = self.high - (shift - self.centre)
-        np.subtract(values, self.low, out=self.low)
-        self.high -= shift
-        self.whole = self.high + self.low
+        np.add(values, moved := shift - self.centre, out=high)
+        np.subtract(values, np.subtract(high, moved, out=low), out=low)
+        high -= shift
         self.reach = (most - least) / 2 + grid
-        self.remainder = grid * self.low.any(1, keepdims=True)
+        self.remainder = grid * ((low.max(1, keepdims=True) != 0) | (low.min(1, keepdims=True) != 0))
         self.ordinary = (self.reach > 1e-35) & (np.maximum(most, -least) < 1e35)
 
 
@@ -124,45 +134,51 @@ class _Sums:
 
     at: Any
 
-    def __init__(self, y: Array, x: Array, width: int, totals: Totals) -> None:
-        length = y.shape[1]
-        missing = np.isnan(y) | np.isnan(x) if np.isnan(y.max() + x.max()) else None
+    def __init__(self, y: Array, x: Array, counts: Any, totals: Totals) -> None:
+        count, length = max(len(y), len(x)), y.shape[1]
+        width = int(np.max(counts))
+        missing = np.isnan(y) | np.isnan(x) if np.isnan(y.sum() + x.sum()) else None
         bits = (53 - max(length, width * width).bit_length()) // 2
-        self.x, self.y = (_Split(values, missing, bits) for values in (x, y))
-        self._totals = totals
-        self.n: Any = totals(np.ones((1, length)) if missing is None else 1.0 - missing)
-        self.sum_x, self.sum_y = (self._total(v.high, v.low) for v in (self.x, self.y))
+        # The high and the low parts of x, y, xx, xy and yy, then the count. A 0 comes before each segment.
+        terms = np.empty((10 + (missing is not None), count, (length // _RUN + 1) * _RUN))
+        terms[..., 0] = terms[..., length + 1 :] = 0
+        inner = terms[..., 1 : length + 1]
+        self.x, self.y = (_Split(v, missing, bits, inner[i], inner[i + 5]) for i, v in enumerate((x, y)))
+        high, low, whole = terms[:2], terms[5:7], terms[:2] + terms[5:7]
+        np.multiply(high, high, out=terms[2:5:2])
+        np.multiply(high[0], high[1], out=terms[3])
+        np.multiply(high[0], low[1], out=terms[8])
+        terms[8] += low[0] * whole[1]
+        whole += high
+        np.multiply(low, whole, out=terms[7:10:2])
+        if missing is not None:
+            np.subtract(1.0, missing, out=inner[10])
+        sums = totals(terms)
+        self.n: Any = sums[10] if missing is not None else counts
+        self.sum_x, self.sum_y, self._sums = (sums[0], sums[5]), (sums[1], sums[6]), sums
+        self._whole_sums = sums[:2] + sums[5:7]
         self._rounding = 4 * ROUNDOFF * np.sqrt(width * length) * width
         self.trusted = self.x.ordinary & self.y.ordinary
-        self.xx, self.xx_parts, self.xx_error = self._centred(self.x, self.sum_x, self.x, self.sum_x)
-        self.xy, self.xy_parts, self.xy_error = self._centred(self.x, self.sum_x, self.y, self.sum_y)
+        self.xx, self.xx_parts, self.xx_error = self._centred(0, 0)
+        self.xy, self.xy_parts, self.xy_error = self._centred(0, 1)
 
-    def _total(self, high: Array, low: Array) -> tuple[Array, Array]:
-        # As one complex array, two running totals cost no more than one.
-        both = np.empty(np.broadcast_shapes(high.shape, low.shape), complex)
-        both.real, both.imag = high, low
-        both = self._totals(both)
-        return both.real.copy(), both.imag.copy()
-
-    def _centred(self, a: _Split, sum_a: Any, b: _Split, sum_b: Any) -> tuple[Array, Any, Array]:
+    def _centred(self, i: int, j: int) -> tuple[Array, Any, Array]:
         """n times a centred sum of products: whole, in two parts, and its estimated error."""
-        rest = a.low * (a.whole + a.high) if a is b else a.high * b.low + a.low * b.whole
-        high, low = self._total(a.high * b.high, rest)
+        sums, (a, b) = self._sums, ((self.x, self.y)[index] for index in (i, j))
+        high, low = sums[2 + i + j], sums[7 + i + j]
         high *= self.n
-        high -= sum_a[0] * sum_b[0]
+        high -= sums[i] * sums[j]
         low *= self.n
-        low -= sum_a[0] * sum_b[1] + sum_a[1] * (sum_b[0] + sum_b[1])
+        low -= sums[i] * sums[j + 5]
+        low -= sums[i + 5] * self._whole_sums[j]
         whole = high + low
         error = self._rounding * (a.reach * b.remainder + b.reach * a.remainder)
-        self._require(whole, error)
+        self.trusted = self.trusted & ((whole if i == j else np.abs(whole)) >= error * _DIGITS)
         return whole, (high, low), error
-
-    def _require(self, value: Array, error: Array) -> None:
-        self.trusted = self.trusted & (np.abs(value) >= error * _DIGITS)
 
     @cached_property
     def _yy(self) -> tuple[Array, Any, Array]:
-        return self._centred(self.y, self.sum_y, self.y, self.sum_y)
+        return self._centred(1, 1)
 
     @cached_property
     def slope(self) -> Array:
@@ -170,7 +186,9 @@ class _Sums:
 
     @cached_property
     def _steepness(self) -> Array:
-        return np.abs(self.slope)
+        """The most in each segment, which is enough for estimating errors."""
+        steepest = np.fmax(np.fmax.reduce(self.slope, 1, keepdims=True), -np.fmin.reduce(self.slope, 1, keepdims=True))
+        return np.asarray(steepest)
 
     @property
     def correl(self) -> Any:
@@ -200,12 +218,12 @@ class _Sums:
         _redo(unexplained, unexplained < _CANCELS * yy, precisely)
         error = yy_error + self._steepness * (2 * self.xy_error + self._steepness * self.xx_error)
         self.trusted = self.trusted & ~(unexplained < error * (_DIGITS / 2))
-        return np.sqrt(unexplained / np.where(self.n > 2, self.n * (self.n - 2), np.nan))
+        return np.sqrt(unexplained * np.where(self.n > 2, np.divide(1, self.n * (self.n - 2)), np.nan))
 
     @property
     def intercept(self) -> Any:
-        mean_y = self.y.centre + (self.sum_y[0] + self.sum_y[1]) / self.n
-        run = (self.x.centre - self.at) + (self.sum_x[0] + self.sum_x[1]) / self.n
+        mean_y = self.y.centre + self._whole_sums[1] / self.n
+        run = (self.x.centre - self.at) + self._whole_sums[0] / self.n
         height = mean_y - self.slope * run
 
         def precisely(pick: Callable[[Any], Any]) -> Any:
@@ -216,8 +234,8 @@ class _Sums:
 
         size = np.abs(self.y.centre) + self.y.reach + self._steepness * self.x.reach
         _redo(height, np.abs(height) < _CANCELS * size, precisely)
-        error = (np.abs(run) + self.x.reach) * (self.xy_error + self._steepness * self.xx_error) / self.xx
-        self.trusted = self.trusted & ~(np.abs(height) < error * _DIGITS)
+        error = (np.abs(self.x.centre - self.at) + 2 * self.x.reach) * (self.xy_error + self._steepness * self.xx_error)
+        self.trusted &= ~(np.abs(height) * self.xx < error * _DIGITS)
         return height
 
 

@@ -27,7 +27,11 @@ class MultipleFit:
     @property
     def terms(self) -> dict[str, Coefficient]:
         fit = self.solution
-        rows = zip([*self.x_names, "intercept"], [*fit.coefficients, fit.intercept], [*fit.standard_errors, fit.intercept_error])
+        rows = zip(
+            [*self.x_names, "intercept"],
+            [*fit.coefficients, fit.intercept],
+            [*fit.standard_errors, fit.intercept_error],
+        )
         return {name: tested(value, error, fit.df, self.confidence) for name, value, error in rows}
 
     @property

@@ -9,15 +9,16 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from ..values import Array
-from .floats import ROUNDOFF, grid_and_centre, rounder, two_part_sum
+from .floats import ROUNDOFF, grid_and_centre, keep_memory_warm, rounder, two_part_sum
 
 Column: TypeAlias = Array | Sequence[float]
 
 FEW = 250
 """Up to this many points, Python's integers are quicker than numpy."""
 
-_CHUNK = 32_768  # points handled at once, so that the work stays in the processor's cache
+_CHUNK = 65_536  # points handled at once, so that the work stays in the processor's cache
 _RUN, _BITS = 512, 22  # a run of 2**9 products of 22-bit slices adds up without rounding
+_ONES = np.ones(8)
 _MOST_SLICES = 8
 _SAFE = 2.0**200  # between its inverse and this, no product overflows or underflows
 
@@ -57,22 +58,35 @@ def exact_products(columns: Sequence[Column]) -> Products:
     return Products(len(whole[0]), list(exponents), [0] * len(whole), list(map(sum, whole)), products)
 
 
-def rounded_products(x: Array, y: Array) -> Products | None:
-    """Plain floating point about a rough centre, with only eight terms added before an exact sum."""
-    n, centres = len(x), [float(column[:: len(column) // 1024 + 1].mean()) for column in (x, y)]
-    deviations, partial = np.empty((2, _CHUNK)), np.empty((5, _CHUNK // 8))
-    dx, dy = deviations.reshape(2, 8, -1)
-    totals = []
-    for start in range(0, n, _CHUNK):
-        size = min(_CHUNK, n - start)
-        np.subtract(x[start : start + size], centres[0], out=deviations[0, :size])
-        np.subtract(y[start : start + size], centres[1], out=deviations[1, :size])
-        deviations[:, size:] = 0
-        np.matmul(np.ones(8), deviations.reshape(2, 8, -1), out=partial[:2])
-        for row, (a, b) in enumerate([(dx, dx), (dx, dy), (dy, dy)], 2):
-            np.einsum("ij,ij->j", a, b, out=partial[row])
-        totals.append(np.matmul(np.ones(4), partial.reshape(5, 4, -1)))
-    coarse, fine = (part.tolist() for part in two_part_sum(np.concatenate(totals, 1)))
+def rounded_products(x: Array, y: Array, rough_yy: bool = False) -> Products | None:
+    """Plain floating point about a rough centre, with only 32 terms added before an exact sum.
+
+    With `rough_yy`, y's squares are good only for bounding an error.
+    """
+    keep_memory_warm()
+    n, samples = len(x), [column[:: len(column) // 512 + 1] for column in (x, y)]
+    centres = [float(s.mean()) if abs(s.mean()) > 0.2 * s.std() else 0.0 for s in samples]
+    buffers, partial = np.empty((2, _CHUNK)), np.empty((5, _CHUNK // 8))
+    totals = np.empty((5, -(-n // _CHUNK), _CHUNK // 32))
+    for index, start in enumerate(range(0, n, _CHUNK)):
+        sides = []
+        for column, centre, buffer in zip((x, y), centres, buffers):
+            part = column[start : start + _CHUNK]
+            if centre or len(part) < _CHUNK:
+                np.subtract(part, centre, out=buffer[: len(part)])
+                buffer[len(part) :], part = 0, buffer
+            sides.append(part.reshape(8, -1))
+        dx, dy = sides
+        np.matmul(_ONES, dx, out=partial[0])
+        np.matmul(_ONES, dy, out=partial[1])
+        np.einsum("ij,ij->j", dx, dx, out=partial[2])
+        np.einsum("ij,ij->j", dx, dy, out=partial[3])
+        if rough_yy:
+            partial[4, 0], partial[4, 1:] = np.vecdot(dy, dy).sum(), 0
+        else:
+            np.einsum("ij,ij->j", dy, dy, out=partial[4])
+        np.matmul(_ONES[:4], partial.reshape(5, 4, -1), out=totals[:, index])
+    coarse, fine = (part.tolist() for part in two_part_sum(totals.reshape(5, -1)))
     if not all(_SAFE**-2 < coarse[row] < _SAFE**2 for row in (2, 4)) or max(map(abs, centres)) > _SAFE:
         return None
     ex, ey = (frexp(sqrt(coarse[row]))[1] - 150 for row in (2, 4))
@@ -96,7 +110,7 @@ def sliced_products(columns: Sequence[Array], exact: bool = True) -> Products | 
     grids, centres, counts = zip(*filter(None, plans))
     owners = [i for i, count in enumerate(counts) for _ in range(count)]
     n, size = len(columns[0]), len(owners)
-    pieces = np.ones((size + 1, min(_CHUNK // 2, -(-n // _RUN) * _RUN)))
+    pieces = np.ones((size + 1, min(_CHUNK // 4, -(-n // _RUN) * _RUN)))
     runs, partial = pieces.reshape(size + 1, -1, _RUN), []
     for start in range(0, n, pieces.shape[1]):
         length = min(pieces.shape[1], n - start)

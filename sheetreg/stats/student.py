@@ -77,7 +77,9 @@ def _critical(tail: float, df: float) -> float:
     t = 0.0 if tail > 0.2 else 2.0
     for _ in range(60):
         above, density = _upper_tail(t, df), _density(t, df)
-        step = (above - tail) / density if tail > 0.2 else t * (exp(min(1, log(above / tail) * above / (t * density))) - 1)
+        step = (
+            (above - tail) / density if tail > 0.2 else t * (exp(min(1, log(above / tail) * above / (t * density))) - 1)
+        )
         t += step
         if abs(step) <= 1e-9 * t:
             break

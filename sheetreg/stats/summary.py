@@ -22,7 +22,11 @@ def figure(value: float, digits: int = 6) -> str:
 
 
 def summary_of(
-    fit: Fit, at: Sequence[float] = (), x_unit: Unit = NO_UNIT, y_unit: Unit = NO_UNIT, name_of: Callable[[int], str] = observation
+    fit: Fit,
+    at: Sequence[float] = (),
+    x_unit: Unit = NO_UNIT,
+    y_unit: Unit = NO_UNIT,
+    name_of: Callable[[int], str] = observation,
 ) -> Summary:
     summary: Summary = [
         _equation(fit.y_name, fit.intercept, {fit.x_name: fit.slope}),
@@ -74,7 +78,9 @@ def _equation(y: str, intercept: float, slopes: Mapping[str, float]) -> str:
 def _coefficients(terms: Mapping[str, Coefficient], confidence: float) -> list[list[str]]:
     rows = [["", "estimate", "std. error", "t", "p", f"{100 * confidence:g}% interval"]]
     for name, (value, error, t, p, interval) in terms.items():
-        rows.append([name, figure(value, 7), figure(error), figure(t, 5), figure(p, 3), " to ".join(map(figure, interval))])
+        rows.append(
+            [name, figure(value, 7), figure(error), figure(t, 5), figure(p, 3), " to ".join(map(figure, interval))]
+        )
     return rows
 
 

@@ -6,6 +6,7 @@ from functools import cache
 from typing import NamedTuple
 
 MAX_ROW, MAX_COLUMN = 1_048_576, 16_384
+_ADDRESS = re.compile(r"([A-Z]{1,3})([0-9]{1,7})(?::([A-Z]{1,3})([0-9]{1,7}))?")
 
 
 @cache
@@ -40,12 +41,11 @@ class Rect(NamedTuple):
     @classmethod
     def parse(cls, text: str) -> "Rect":
         """`B2` or `B2:C7`, as a file's attributes spell them."""
-        match = re.fullmatch(r"([A-Z]{1,3})([0-9]{1,7})(?::([A-Z]{1,3})([0-9]{1,7}))?", text.replace("$", "").upper())
-        if match:
-            top, bottom = sorted(int(row) for row in (match[2], match[4] or match[2]))
-            left, right = sorted(column_number(letters) for letters in (match[1], match[3] or match[1]))
-            if top >= 1 and bottom <= MAX_ROW and right <= MAX_COLUMN:
-                return cls(top, left, bottom, right)
+        if match := _ADDRESS.fullmatch(text.replace("$", "").upper()):
+            rect = cls.cell(int(match[2]), column_number(match[1]))
+            rect = rect.hull(cls.cell(int(match[4]), column_number(match[3]))) if match[3] else rect
+            if WHOLE_SHEET.covers(rect):
+                return rect
         raise ValueError(f"{text!r:.40} is not a cell's address")
 
     @property
@@ -84,7 +84,10 @@ class Rect(NamedTuple):
 
     def covers(self, other: "Rect") -> bool:
         return (
-            self.top <= other.top and self.left <= other.left and other.bottom <= self.bottom and other.right <= self.right
+            self.top <= other.top
+            and self.left <= other.left
+            and other.bottom <= self.bottom
+            and other.right <= self.right
         )
 
     def shifted(self, down: int = 0, across: int = 0) -> "Rect":

@@ -57,7 +57,9 @@ def assignments(
         fit = Fit(data.y, data.x, Line.through(data.y, data.x), confidence=confidence)
         if recipe.like:
             fit = replace(fit, y_name=recipe.like.y_name, x_name=recipe.like.x_name)
-        lesson = Lesson(fit, data.y.tolist(), data.x.tolist(), range(1, recipe.n + 1), at=data.at, x_unit=x_unit, y_unit=y_unit)
+        lesson = Lesson(
+            fit, data.y.tolist(), data.x.tolist(), range(1, recipe.n + 1), at=data.at, x_unit=x_unit, y_unit=y_unit
+        )
         stem = safe_name(student)
         stem += "-student" if re.fullmatch(r"con|prn|aux|nul|(com|lpt)\d", stem) else ""  # which Windows reserves
         name = next(name for n in range(1, len(files) + 2) if (name := stem if n == 1 else f"{stem}-{n}") not in files)

@@ -36,7 +36,12 @@ def fitted_line(title: str, x: str, y: str) -> Plotted:
 
 
 def add_chart(
-    page: Page, offset: int, titles: tuple[str, str, str], plotted: Sequence[Plotted], x_format: str = "General", width: float = 14.5
+    page: Page,
+    offset: int,
+    titles: tuple[str, str, str],
+    plotted: Sequence[Plotted],
+    x_format: str = "General",
+    width: float = 14.5,
 ) -> None:
     """At the page's current row. `titles` are those of the chart, of x and of y; `width` is in centimetres."""
     chart: Any = ScatterChart(scatterStyle="lineMarker", varyColors=False)
@@ -44,7 +49,7 @@ def add_chart(
     chart.width, chart.height = width, 8.4
     chart.series = [_series(index, each) for index, each in enumerate(plotted)]
     for axis, title, position in ((chart.x_axis, titles[1], "b"), (chart.y_axis, titles[2], "l")):
-        axis.title, axis.delete, axis.axPos, axis.tickLblPos = _title(title, 10, False), False, position, "low"
+        axis.title, axis.delete, axis.axPos, axis.tickLblPos = (_title(title, 10, False), False, position, "low")
         axis.number_format = x_format if position == "b" else "General"
         axis.numFmt.sourceLinked, axis.majorTickMark = False, "out"
         axis.graphicalProperties = GraphicalProperties(ln=LineProperties(solidFill=GREY))
@@ -72,5 +77,5 @@ def _series(index: int, plotted: Plotted) -> Any:
         series.marker, series.spPr = Marker("none"), GraphicalProperties(ln=line)
     else:
         paint = GraphicalProperties(solidFill=plotted.colour, ln=LineProperties(solidFill=plotted.colour))
-        series.marker, series.spPr = Marker("circle", 7, paint), GraphicalProperties(ln=LineProperties(noFill=True))
+        series.marker, series.spPr = (Marker("circle", 7, paint), GraphicalProperties(ln=LineProperties(noFill=True)))
     return series

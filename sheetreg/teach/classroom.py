@@ -33,7 +33,9 @@ def _stamp(book: Book) -> tuple[Stamp, str]:
                     if stamp.version > FORMAT_VERSION:
                         raise InputError(f"{book.path}: it is in format {stamp.version}, which needs a newer sheetreg")
                     return stamp, name
-    raise InputError(f"{book.path}: it is not from `sheetreg assign`, or the line that begins 'sheetreg handout' was removed")
+    raise InputError(
+        f"{book.path}: it is not from `sheetreg assign`, or the line that begins 'sheetreg handout' was removed"
+    )
 
 
 def read_keys(paths: Sequence[str]) -> dict[str, Key]:

@@ -17,7 +17,9 @@ BY_HAND, BUILTIN, PYTHON, CHECK, HOW = 3, 4, 5, 6, 9
 
 def comparison_header(page: Page, title: str, builtin: str = "Built in") -> None:
     python = Live('IF(data_changed,"Out of date","Python")')
-    for offset, text in enumerate([title, None, None, "By hand", builtin, python, "  Verdict", None, None, "  How", None]):
+    for offset, text in enumerate(
+        [title, None, None, "By hand", builtin, python, "  Verdict", None, None, "  How", None]
+    ):
         page.put(offset, text, HEADER if BY_HAND <= offset <= PYTHON else LEFT_HEADER)
     page.row += 1
 
@@ -55,7 +57,10 @@ def put_verdict(page: Page, formula: Live, offset: int = CHECK, span: int = HOW 
 def identity(page: Page, label: str, left: str, right: str, scale: str, how: str, number_format: str) -> None:
     """A row that shows two things to be equal."""
     page.put(0, label)
-    cells = [page.put(offset, Live(text), NUMBER.showing(number_format)) for offset, text in ((BY_HAND, left), (BUILTIN, right))]
+    cells = [
+        page.put(offset, Live(text), NUMBER.showing(number_format))
+        for offset, text in ((BY_HAND, left), (BUILTIN, right))
+    ]
     holds = f'IF(ABS({cells[0]}-{cells[1]})>tolerance*{scale},"✗ does not hold","✓ holds")'.replace("$", "")
     put_verdict(page, Live(f'IFERROR({holds},"{UNDEFINED}")'))
     page.put(HOW, how, ASIDE)
@@ -63,6 +68,8 @@ def identity(page: Page, label: str, left: str, right: str, scale: str, how: str
 
 
 def identity_header(page: Page, title: str) -> None:
-    for offset, text in enumerate([title, None, None, "This", "equals this", None, "  Verdict", None, None, "  How", None]):
+    for offset, text in enumerate(
+        [title, None, None, "This", "equals this", None, "  Verdict", None, None, "  How", None]
+    ):
         page.put(offset, text, HEADER if BY_HAND <= offset <= PYTHON else LEFT_HEADER)
     page.row += 1

@@ -43,7 +43,9 @@ def draw(recipe: Recipe, random: Random) -> Dataset:
             within = round(float(x.min()) + span * random.uniform(0.15, 0.85), places)
             beyond = round(float(x.max()) + max(span * random.uniform(0.5, 1.0), 10.0**-places), places)
             return Dataset(y, x, [within, beyond])
-    raise InputError(f"no data of {recipe.n} points with a correlation near {recipe.strength:.3g} was found; try a larger --n")
+    raise InputError(
+        f"no data of {recipe.n} points with a correlation near {recipe.strength:.3g} was found; try a larger --n"
+    )
 
 
 def _standardised(values: Array) -> Array:
@@ -87,7 +89,9 @@ def _around(like: Fit, recipe: Recipe, random: Random) -> tuple[Array, Array, in
     x_places, y_places = (_places(values, spread) for values, spread in ((like.x, like.sd_x), (like.y, like.sd_y)))
     quantiles = [(index + random.random()) / recipe.n for index in range(recipe.n)]
     x = np.round(np.quantile(like.x, quantiles), x_places)
-    y = like.mean_y + like.sd_y * (random.uniform(0.85, 1.1) * _response(x, recipe, random) + random.uniform(-0.15, 0.15))
+    y = like.mean_y + like.sd_y * (
+        random.uniform(0.85, 1.1) * _response(x, recipe, random) + random.uniform(-0.15, 0.15)
+    )
     if like.y.min() > 0 >= y.min():
         y += like.y.min() - y.min()
     return np.round(y, y_places), x, x_places

@@ -48,6 +48,8 @@ class Page:
         self._cells: dict[int, dict[int, tuple[Any, Style]]] = {}
         self._series: list[Series] = []
         self._pens: dict[tuple[Style, bool], Any] = {}
+        # Our cells are ready to write, and openpyxl's own preparing of them takes a third of its time.
+        self.sheet._values_to_row = lambda cells, row: cells
         self.set_widths(widths)
         self.sheet.sheet_view.showGridLines = False
         self.sheet.sheet_properties.pageSetUpPr = PageSetupProperties(fitToPage=True)
@@ -99,7 +101,9 @@ class Page:
 
     def colour_verdicts(self, rect: Rect) -> None:
         for mark, colour, fill in (("✓", GREEN, "DFF3E3"), ("✗", RED, "FDE2E2")):
-            rule = FormulaRule([f'LEFT({rect.first},1)="{mark}"'], font=Font(color=colour), fill=PatternFill(bgColor=fill))
+            rule = FormulaRule(
+                [f'LEFT({rect.first},1)="{mark}"'], font=Font(color=colour), fill=PatternFill(bgColor=fill)
+            )
             self.sheet.conditional_formatting.add(str(rect), rule)
 
     def fade(self, rect: Rect, condition: str) -> None:
@@ -107,30 +111,34 @@ class Page:
 
     def write(self) -> None:
         last = max([*self._cells, *(series.rect.bottom for series in self._series)])
-        series = sorted(self._series, key=lambda each: each.rect.left)
+        series = [
+            (*rect[:3], content, style)
+            for rect, content, style in sorted(self._series, key=lambda each: each.rect.left)
+        ]
         for row in range(1, last + 1):
-            cells = {s.rect.left: (s.content(row), s.style) for s in series if s.rect.top <= row <= s.rect.bottom}
-            self.sheet.append(self._row(cells | self._cells[row] if row in self._cells else cells))
+            cells = {
+                column: (content(row), style) for top, column, bottom, content, style in series if top <= row <= bottom
+            }
+            self.sheet.append(
+                self._row(row, dict(sorted((cells | self._cells[row]).items())) if row in self._cells else cells)
+            )
 
-    def _row(self, cells: dict[int, tuple[Any, Style]]) -> Iterator[Any]:
-        for column in range(1, max(cells, default=0) + 1):
-            if column not in cells:
-                yield None
-                continue
-            content, style = cells[column]
+    def _row(self, row: int, cells: dict[int, tuple[Any, Style]]) -> Iterator[Any]:
+        for column, (content, style) in cells.items():
             kind = type(content)
             risky = kind is str and content.startswith(("=", "+", "-", "@"))
             # openpyxl writes a cell as soon as it is given one, so one cell serves all of a style.
             pen = self._pens.get((style, risky)) or self._pen(style, risky)
             if kind is Live:
-                pen.value = "=" + content
+                pen._value, pen.data_type = "=" + content, "f"
             elif kind is str:
                 pen.value, pen.data_type = escaped(content[: limits.TEXT_LENGTH]), "s"
             elif kind is float:
                 # As text, since openpyxl would keep only 16 digits of a float.
-                pen.value, pen.data_type = repr(content).removesuffix(".0") if content - content == 0 else None, "n"
+                pen._value, pen.data_type = (repr(content).removesuffix(".0") if content - content == 0 else None, "n")
             else:
                 pen.value = content
+            pen.row, pen.column = row, column
             yield pen
 
     def _pen(self, style: Style, quote: bool) -> Any:

@@ -66,8 +66,16 @@ class _Exercise:
             page.put(1, student, NUMBER._replace(bold=True, align="left"), "student")
             page.put(8, str(stamp), NOTE._replace(align="right"), "stamp", span=3)
             page.row += 1
-        checked = "A step turns green when it is right to four digits." if self._checks else "A typed number earns half marks."
-        page.line(f"{lesson.note} Fill the blue cells with formulas, in the order of the steps below the table. {checked}".strip(), style=NOTE, gap=1)
+        checked = (
+            "A step turns green when it is right to four digits."
+            if self._checks
+            else "A typed number earns half marks."
+        )
+        page.line(
+            f"{lesson.note} Fill the blue cells with formulas, in the order of the steps below the table. {checked}".strip(),
+            style=NOTE,
+            gap=1,
+        )
         table = self._table()
         self._questions(page)
         observations = Plotted("Observations", *(page.address(table.rect(key)) for key in "xy"))
@@ -93,7 +101,11 @@ class _Exercise:
     def _questions(self, page: Page) -> None:
         titles = ["Steps", None, None, "Answer", *(["  Check"] if self._checks else []), "  What to do"]
         for offset in range(len(COLUMNS) + 3):
-            page.put(offset, titles[offset] if offset < len(titles) else None, HEADER if offset == _ANSWER_AT else LEFT_HEADER)
+            page.put(
+                offset,
+                titles[offset] if offset < len(titles) else None,
+                HEADER if offset == _ANSWER_AT else LEFT_HEADER,
+            )
         page.row += 1
         forecasts = iter(self._lesson.forecasts)
         for number, step in enumerate(self._steps, 1):

@@ -20,9 +20,11 @@ _SPARE_ROWS = 2
 def add_forecasts(draft: Draft, lesson: Lesson, helpers: Helpers) -> None:
     page, fit = draft.page("Forecasts", [17, *[12] * 7, 15, 12, 12, 30]), lesson.fit
     page.line(f"Forecasts of {lesson.y_title}", style=TITLE)
-    extent = "&\" to \"&".join(spelled_x_formula(name, lesson) for name in ("lowest_x", "highest_x"))
+    extent = '&" to "&'.join(spelled_x_formula(name, lesson) for name in ("lowest_x", "highest_x"))
     warning = '". Beyond that, nothing shows that the line still holds, and the intervals do not allow for it."'
-    page.line(Live(f'"Type an x in a yellow cell. In the data, "&x_name&" runs from "&{extent}&{warning}'), style=NOTE, gap=1)
+    page.line(
+        Live(f'"Type an x in a yellow cell. In the data, "&x_name&" runs from "&{extent}&{warning}'), style=NOTE, gap=1
+    )
     confidence_input(page, lesson)
     helpers.named("forecast_t", "Critical t", CRITICAL_T.format(df="n_pairs-2"))
     page.line("x", "Forecast", *[None] * 6, None, "Python", None, None, style=HEADER)
@@ -51,7 +53,12 @@ def add_forecasts(draft: Draft, lesson: Lesson, helpers: Helpers) -> None:
             allowed = f"tolerance*{result.scale}"
             gap = f"MAX(ABS({value}-{page.cell(9)}),ABS({page.cell(5)}-{page.cell(10)}))"
             with_python = f'IF({stale},"{STALE}",IF({gap}>{allowed},"{DIFFER}","{AGREE}"))'
-            put_verdict(page, Live(f'IFERROR(IF(ABS({value}-{result.builtin})>{allowed},"{DIFFER}",{with_python}),"{UNDEFINED}")'), 11, 1)
+            put_verdict(
+                page,
+                Live(f'IFERROR(IF(ABS({value}-{result.builtin})>{allowed},"{DIFFER}",{with_python}),"{UNDEFINED}")'),
+                11,
+                1,
+            )
         else:
             page.put(11, None, VERDICT)
         page.row += 1
@@ -66,5 +73,12 @@ def add_forecasts(draft: Draft, lesson: Lesson, helpers: Helpers) -> None:
     plotted = [helpers.observations, fitted_line("Fitted line", x_values, line)]
     plotted += [Plotted(title, x_values, edge, *look) for title, edge, look in zip(titles, edges, looks)]
     page.row += 1
-    add_chart(page, 0, ("The bands widen away from the mean of x", lesson.x_title, lesson.y_title), plotted, lesson.x_axis_format, 24)
+    add_chart(
+        page,
+        0,
+        ("The bands widen away from the mean of x", lesson.x_title, lesson.y_title),
+        plotted,
+        lesson.x_axis_format,
+        24,
+    )
     page.row += charts.ROWS

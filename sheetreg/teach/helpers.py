@@ -23,7 +23,10 @@ class Helpers:
         so_far, row_of = column_letters(count.left), column_letters(source.left)
         for rect, values in ((saved_x, lesson.x), (saved_y, lesson.y)):
             page.fill(rect, lambda row, v=values: v[row - _TOP] if row - _TOP < len(v) else None)  # type: ignore[misc]
-        position, counts = f"ROW()-ROW({count.first.shifted(-1).spelled('$')})", count._replace(top=_TOP - 1).spelled("$")
+        position, counts = (
+            f"ROW()-ROW({count.first.shifted(-1).spelled('$')})",
+            count._replace(top=_TOP - 1).spelled("$"),
+        )
         both = f"ISNUMBER(INDEX(known_x,{position}))*ISNUMBER(INDEX(known_y,{position}))"
         page.fill(count, lambda row: Live(f"{so_far}{row - 1}+{both}"))
         # Rows past the last pair repeat it, which no chart shows.
@@ -60,7 +63,9 @@ class Helpers:
         page.row += 1
         return page.address(cells[-1])
 
-    def curves(self, formulas: Sequence[str], points: int = 2, low: str = "lowest_x", high: str = "highest_x") -> list[str]:
+    def curves(
+        self, formulas: Sequence[str], points: int = 2, low: str = "lowest_x", high: str = "highest_x"
+    ) -> list[str]:
         """Evenly spaced x and some functions of `{x}`, for a chart. Returns the address of each column."""
         page = self.page
         page.row += 1

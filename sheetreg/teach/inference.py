@@ -16,10 +16,14 @@ CRITICAL_T = "TINV(1-confidence_level,{df})"
 _P_FORMAT = "[<0.000001]0.000E+00;0.00000000"
 
 
-def _result(key: str, label: str, how: str, by_hand: str, builtin: str, python: Any, level: float | None = None) -> Result:
+def _result(
+    key: str, label: str, how: str, by_hand: str, builtin: str, python: Any, level: float | None = None
+) -> Result:
     # Each of these takes on the relative error of SSE, which grows as the line nears perfection.
     scale = f"(ABS({key}_by_hand)+{_UNITS.get(key.split('_')[0], '1')})*s_yy/residual_ss"
-    return Result(key, label, how, by_hand, builtin, python, scale, () if level is None else (("confidence_level", level),))
+    return Result(
+        key, label, how, by_hand, builtin, python, scale, () if level is None else (("confidence_level", level),)
+    )
 
 
 _UNITS = {"slope": "0", "intercept": "0", "explained": "residual_ss", "sse": "0"}
@@ -28,26 +32,82 @@ _UNITS = {"slope": "0", "intercept": "0", "explained": "residual_ss", "sse": "0"
 def _tests(fit: Fit) -> list[Result]:
     df = "INDEX(linest_table,4,2)"
     results = [
-        _result("explained_ss", "Explained SS", "b₁·Sxy", "slope_by_hand*s_xy", "INDEX(linest_table,5,1)", lambda f: f.explained_ss),
+        _result(
+            "explained_ss",
+            "Explained SS",
+            "b₁·Sxy",
+            "slope_by_hand*s_xy",
+            "INDEX(linest_table,5,1)",
+            lambda f: f.explained_ss,
+        ),
         _result("sse", "Residual SS", "Σ(y − ŷ)²", "residual_ss", "INDEX(linest_table,5,2)", lambda f: f.residual_ss),
-        _result("f_ratio", "F", "explained MS / residual MS", "explained_ss_by_hand/steyx_by_hand^2", "INDEX(linest_table,4,1)", lambda f: f.f),
-        _result("critical_t", "Critical t", "n − 2 degrees of freedom", CRITICAL_T.format(df="n_pairs-2"), CRITICAL_T.format(df=df), lambda f: f.critical_t, fit.confidence),
+        _result(
+            "f_ratio",
+            "F",
+            "explained MS / residual MS",
+            "explained_ss_by_hand/steyx_by_hand^2",
+            "INDEX(linest_table,4,1)",
+            lambda f: f.f,
+        ),
+        _result(
+            "critical_t",
+            "Critical t",
+            "n − 2 degrees of freedom",
+            CRITICAL_T.format(df="n_pairs-2"),
+            CRITICAL_T.format(df=df),
+            lambda f: f.critical_t,
+            fit.confidence,
+        ),
     ]
     errors = (
         ("slope", "b₁", "s / √Sxx", "steyx_by_hand/SQRT(s_xx)"),
         ("intercept", "b₀", "s·√(1/n + x̄² / Sxx)", "steyx_by_hand*SQRT(1/n_pairs+mean_x^2/s_xx)"),
     )
     for column, (key, symbol, how, error) in enumerate(errors, 1):
-        test, value, its_error = getattr(fit, f"{key}_test"), f"INDEX(linest_table,1,{column})", f"INDEX(linest_table,2,{column})"
+        test, value, its_error = (
+            getattr(fit, f"{key}_test"),
+            f"INDEX(linest_table,1,{column})",
+            f"INDEX(linest_table,2,{column})",
+        )
         results += [
-            _result(f"{key}_se", f"Standard error of the {key}", how, error, its_error, lambda _, t=test: t.standard_error),
-            _result(f"t_of_{key}", f"t of the {key}", f"{symbol} / its standard error", f"{key}_by_hand/{key}_se_by_hand", f"{value}/{its_error}", lambda _, t=test: t.t),
-            _result(f"p_of_{key}", f"Two-sided p of the {key}", "both tails beyond t", f"TDIST(ABS(t_of_{key}_by_hand),n_pairs-2,2)", f"TDIST(ABS(t_of_{key}_builtin),{df},2)", lambda _, t=test: t.p),
+            _result(
+                f"{key}_se", f"Standard error of the {key}", how, error, its_error, lambda _, t=test: t.standard_error
+            ),
+            _result(
+                f"t_of_{key}",
+                f"t of the {key}",
+                f"{symbol} / its standard error",
+                f"{key}_by_hand/{key}_se_by_hand",
+                f"{value}/{its_error}",
+                lambda _, t=test: t.t,
+            ),
+            _result(
+                f"p_of_{key}",
+                f"Two-sided p of the {key}",
+                "both tails beyond t",
+                f"TDIST(ABS(t_of_{key}_by_hand),n_pairs-2,2)",
+                f"TDIST(ABS(t_of_{key}_builtin),{df},2)",
+                lambda _, t=test: t.p,
+            ),
         ]
         for end, word, sign in ((0, "low", "-"), (1, "high", "+")):
-            by_hand, builtin = f"{key}_by_hand{sign}critical_t_by_hand*{key}_se_by_hand", f"{value}{sign}critical_t_builtin*{its_error}"
-            label, working = f"Interval for the {key}, {word} end", f"{symbol} {sign.replace('-', '−')} critical t × SE"
-            result = _result(f"{key}_{word}", label, working, by_hand, builtin, lambda _, t=test, e=end: t.interval[e], fit.confidence)
+            by_hand, builtin = (
+                f"{key}_by_hand{sign}critical_t_by_hand*{key}_se_by_hand",
+                f"{value}{sign}critical_t_builtin*{its_error}",
+            )
+            label, working = (
+                f"Interval for the {key}, {word} end",
+                f"{symbol} {sign.replace('-', '−')} critical t × SE",
+            )
+            result = _result(
+                f"{key}_{word}",
+                label,
+                working,
+                by_hand,
+                builtin,
+                lambda _, t=test, e=end: t.interval[e],
+                fit.confidence,
+            )
             results.append(result._replace(scale=f"(ABS({key}_by_hand)+{key}_se_by_hand*s_yy/residual_ss)"))
     return results
 
@@ -91,7 +151,15 @@ def _anova(page: Page, fit: Fit) -> None:
             page.put(6, Live(f"FDIST({page.cell(5)},1,n_pairs-2)"), NUMBER.showing(_P_FORMAT), span=2)
         page.row += 1
     page.put(3, Live("s_yy"), TOTAL.showing(squares.number_format))
-    for offset, content in ((0, "Total"), (1, None), (2, Live("n_pairs-1")), (4, None), (5, None), (6, None), (7, None)):
+    for offset, content in (
+        (0, "Total"),
+        (1, None),
+        (2, Live("n_pairs-1")),
+        (4, None),
+        (5, None),
+        (6, None),
+        (7, None),
+    ):
         page.put(offset, content, TOTAL if offset else TOTAL._replace(align="left"))
     page.row += 2
 
@@ -100,12 +168,26 @@ def _identities(page: Page, fit: Fit) -> None:
     identity_header(page, "Ways to the same number")
     r, correl = "s_xy/SQRT(s_xx)/SQRT(s_yy)", "CORREL(known_y,known_x)"
     spreads = "SQRT(s_yy/(n_pairs-1))/SQRT(s_xx/(n_pairs-1))"
-    t_of_r, t_scale = f"{correl}*SQRT((n_pairs-2)/(1-{correl}^2))", "(1+ABS(t_of_slope_by_hand))*s_yy/residual_ss"
+    t_of_r, t_scale = (f"{correl}*SQRT((n_pairs-2)/(1-{correl}^2))", "(1+ABS(t_of_slope_by_hand))*s_yy/residual_ss")
     for label, left, right, scale, how, size in (
-        ("Total SS = explained + residual", "s_yy", "explained_ss_by_hand+residual_ss", "s_yy", "Syy = b₁·Sxy + SSE", fit.syy),
+        (
+            "Total SS = explained + residual",
+            "s_yy",
+            "explained_ss_by_hand+residual_ss",
+            "s_yy",
+            "Syy = b₁·Sxy + SSE",
+            fit.syy,
+        ),
         ("r by hand = CORREL", r, correl, "1", "Sxy / √(Sxx·Syy)", 0.9),
         ("R² = r²", "rsq_by_hand", f"{correl}^2", "1", "the explained share", 0.9),
-        ("Slope = r · s_y / s_x", "slope_by_hand", f"{correl}*{spreads}", "SQRT(s_yy)/SQRT(s_xx)", "s is the standard deviation", fit.slope),
+        (
+            "Slope = r · s_y / s_x",
+            "slope_by_hand",
+            f"{correl}*{spreads}",
+            "SQRT(s_yy)/SQRT(s_xx)",
+            "s is the standard deviation",
+            fit.slope,
+        ),
         ("t of the slope = t of r", "t_of_slope_by_hand", t_of_r, t_scale, "r·√((n − 2) / (1 − r²))", sqrt(fit.f)),
     ):
         identity(page, label, left, right, scale, how, format_for(size, 7))
@@ -117,7 +199,13 @@ def _linest(page: Page, helpers: Helpers) -> None:
     rect = page.cell(3).hull(page.cell(4).shifted(4))
     page.name("linest_table", rect)
     style = NUMBER.showing("[<-999999]0.0000E+00;[>999999]0.0000E+00;0.000000")
-    labels = ("Slope, intercept", "Their standard errors", "R², standard error", "F, degrees of freedom", "Explained SS, residual SS")
+    labels = (
+        "Slope, intercept",
+        "Their standard errors",
+        "R², standard error",
+        "F, degrees of freedom",
+        "Explained SS, residual SS",
+    )
     for index, label in enumerate(labels):
         page.put(0, label)
         page.put(3, None if index else array_formula(rect, f"LINEST({','.join(helpers.only_pairs)},TRUE,TRUE)"), style)
@@ -134,4 +222,9 @@ def _from_summary_figures(page: Page) -> None:
     critical = page.put(4, Live(CRITICAL_T.format(df=f"{n}-2")), NUMBER.showing("0.000"))
     page.put(5, Live(f"{slope}-{critical}*{error}"), NUMBER.showing("0.00##"))
     page.put(6, Live(f"{slope}+{critical}*{error}"), NUMBER.showing("0.00##"))
-    page.put(7, Live(f'IF(ABS({t})>{critical},"The slope differs from 0","The slope could be 0")'), NUMBER._replace(align="left"), span=3)
+    page.put(
+        7,
+        Live(f'IF(ABS({t})>{critical},"The slope differs from 0","The slope could be 0")'),
+        NUMBER._replace(align="left"),
+        span=3,
+    )

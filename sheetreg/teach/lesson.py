@@ -31,7 +31,7 @@ class Lesson:
     note: str = ""
 
     def name_of(self, index: int) -> str:
-        label = self.labels[index]
+        label = as_label(self.labels[index])
         return label if isinstance(label, str) and label else f"{self.label_header} {text_of(label or index + 1)}"
 
     @property
@@ -60,10 +60,14 @@ class Lesson:
             scatter = max(float(np.abs(fit.residuals).max()), fit.sd_y * 1e-4)
             formats = {key: column_format(numbers) for key, numbers in columns.items()}
         dated = "yyyy-mm-dd" + ("" if places_in(fit.x, 0) == 0 else " hh:mm")
-        fitted = format_for(scatter) if np.abs(fit.y).max() < 1e5 * scatter else format_for(float(np.abs(fit.y).max()), 8)
+        fitted = (
+            format_for(scatter) if np.abs(fit.y).max() < 1e5 * scatter else format_for(float(np.abs(fit.y).max()), 8)
+        )
         return formats | {
             "x": dated if self.x_unit is DAYS else "General",
-            "y": "General" if (places := places_in(fit.y)) is None or np.abs(fit.y).max() > 1e15 else decimals_format(places),
+            "y": "General"
+            if (places := places_in(fit.y)) is None or np.abs(fit.y).max() > 1e15
+            else decimals_format(places),
             "fitted": fitted,
             "residual": format_for(scatter),
             "residual2": format_for(scatter * scatter),
@@ -78,13 +82,15 @@ class Lesson:
         return max(-300, min(300, 11 - floor(log10(min(size, 1e300) * self.fit.n or 1))))
 
 
-def numbered(labels: Sequence[Value] | None, count: int) -> Sequence[Value]:
-    """Labels that are plain whole numbers become numbers, and without any the rows are counted."""
-    if labels is None:
-        return range(1, count + 1)
-    return [float(text) if isinstance(text, str) and _COUNTING(text) else text for text in labels]
+def as_label(label: Value) -> Value:
+    """A label that is a plain whole number is one, and not a number stored as text."""
+    return float(label) if isinstance(label, str) and _COUNTING(label) else label
 
 
 def _mean_format(mean: float, spread: float) -> str:
     places = places_in(np.array([mean]), 3)
-    return decimals_format(places) if places is not None and abs(mean) < 1e15 else format_for(spread if abs(mean) < 1e9 * spread else mean, 5)
+    return (
+        decimals_format(places)
+        if places is not None and abs(mean) < 1e15
+        else format_for(spread if abs(mean) < 1e9 * spread else mean, 5)
+    )

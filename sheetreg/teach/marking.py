@@ -23,9 +23,30 @@ from ..values.coerce import to_numbers
 from .steps import Step, for_all_rows, steps
 
 _SHORTCUTS = frozenset(
-    "SLOPE INTERCEPT RSQ STEYX FORECAST FORECAST.LINEAR LINEST TREND CORREL PEARSON DEVSQ COVAR COVARIANCE.P COVARIANCE.S".split()
+    [
+        "SLOPE",
+        "INTERCEPT",
+        "RSQ",
+        "STEYX",
+        "FORECAST",
+        "FORECAST.LINEAR",
+        "LINEST",
+        "TREND",
+        "CORREL",
+        "PEARSON",
+        "DEVSQ",
+        "COVAR",
+        "COVARIANCE.P",
+        "COVARIANCE.S",
+    ]
 )
-_GIVEN = {"known_x": "x", "known_y": "y", "forecast_x": "an x to forecast at", "forecast_2_x": "an x to forecast at", "confidence_level": "the confidence level"}
+_GIVEN = {
+    "known_x": "x",
+    "known_y": "y",
+    "forecast_x": "an x to forecast at",
+    "forecast_2_x": "an x to forecast at",
+    "confidence_level": "the confidence level",
+}
 _tree = cache(parse)
 
 
@@ -116,7 +137,9 @@ class _Marker:
     @cached_property
     def _put_right(self) -> Calculation:
         """The submission, with the key's values in every step."""
-        return self._original.with_inputs([*self._restored, *((self._places[s.name], self._right[s.name]) for s in self.steps)])
+        return self._original.with_inputs(
+            [*self._restored, *((self._places[s.name], self._right[s.name]) for s in self.steps)]
+        )
 
     def _value(self, calculation: Calculation, formula: str, name: str) -> Values:
         values = calculation.outcome(_tree(for_all_rows(formula)), self._key_places[name], array=True).values
@@ -127,7 +150,10 @@ class _Marker:
         if (own.tags == BLANK).all():
             score, comment = 0.0, "not answered"
         elif step.kind == "word":
-            accepted = {str(values.item()) for values in (self._right[step.name], self._value(self._following, step.formula, step.name))}
+            accepted = {
+                str(values.item())
+                for values in (self._right[step.name], self._value(self._following, step.formula, step.name))
+            }
             score = float(str(own.item()).strip(" .").lower() in accepted)
             comment = "" if score else f"the answer is {self._right[step.name].item()}"
         else:
@@ -140,7 +166,7 @@ class _Marker:
         credit = self._credit(step, comments)
         correct = _equal(own, right)
         if not correct.all():
-            followed, method = self._value(self._following, step.formula, step.name), self._by_own_formulas(step)
+            followed, method = (self._value(self._following, step.formula, step.name), self._by_own_formulas(step))
             rounds = self._rounds(step)
             correct |= _rounded(own, right, rounds)
             carried = ~correct & (_equal(own, followed) | _rounded(own, followed, rounds) | _equal(method, right))
@@ -169,9 +195,14 @@ class _Marker:
     def _credit(self, step: Step, comments: list[str]) -> Array:
         """For each cell, what a right value earns: half if it is typed, or by the wrong kind of formula."""
         place = self._places[step.name]
-        credit, typed = np.full((place.rect.height, place.rect.width), 0.5), np.ones((place.rect.height, place.rect.width), bool)
+        credit, typed = (
+            np.full((place.rect.height, place.rect.width), 0.5),
+            np.ones((place.rect.height, place.rect.width), bool),
+        )
         for block, _ in self._trees(place):
-            nodes = [n for b in self._behind(block) if not isinstance(t := b.formula.parsed, Exception) for n in walk(t)]
+            nodes = [
+                n for b in self._behind(block) if not isinstance(t := b.formula.parsed, Exception) for n in walk(t)
+            ]
             calls = {node.name for node in nodes if isinstance(node, Call)}
             cells = (block.rect.overlap(place.rect) or place.rect).within(place.rect)
             if any(isinstance(node, Reference | Name) for node in nodes) or calls & {"TINV", "T.INV", "T.INV.2T"}:
@@ -179,7 +210,11 @@ class _Marker:
                 if bool(calls & _SHORTCUTS) == (step.kind == "builtin"):
                     credit[cells] = 1
                 else:
-                    wanted = "the built-in function" if step.kind == "builtin" else "the working, and this uses a built-in function"
+                    wanted = (
+                        "the built-in function"
+                        if step.kind == "builtin"
+                        else "the working, and this uses a built-in function"
+                    )
                     comments.append(f"half marks: the step asks for {wanted}")
         if (typed & (self._own(step.name).tags.reshape(typed.shape) != BLANK)).any():
             comments.append("half marks: the number is typed in, not calculated")
@@ -190,7 +225,8 @@ class _Marker:
         """Whether the formula rounds, or has a rounded figure typed into it."""
         nodes = (node for _, tree in self._trees(self._places[step.name]) for node in walk(tree))
         return any(
-            (isinstance(n, Call) and n.name.startswith("ROUND")) or (isinstance(n, Constant) and isinstance(n.value, float) and n.value % 0.5 != 0)
+            (isinstance(n, Call) and n.name.startswith("ROUND"))
+            or (isinstance(n, Constant) and isinstance(n.value, float) and n.value % 0.5 != 0)
             for n in nodes
         )
 
@@ -208,8 +244,13 @@ class _Marker:
 
     def _diagnosis(self, step: Step, own: Values, shown: Values, method: Values, correct: Array) -> str:
         for formula, comment in step.slips:
-            slipped, plainly = (self._value(calculation, formula, step.name) for calculation in (self._following, self._key))
-            if any((_equal(a, b) | _rounded(a, b, self._rounds(step))).all() for a, b in ((own, slipped), (method, plainly))):
+            slipped, plainly = (
+                self._value(calculation, formula, step.name) for calculation in (self._following, self._key)
+            )
+            if any(
+                (_equal(a, b) | _rounded(a, b, self._rounds(step))).all()
+                for a, b in ((own, slipped), (method, plainly))
+            ):
                 return comment
         if slid := self._slid_reference(step):
             return slid
@@ -227,7 +268,9 @@ class _Marker:
             for node in walk(tree):
                 if isinstance(node, Reference) and not node.top.fixed and block.rect.height > 1:
                     target: Rect = node.at(*block.rect[:2])
-                    if any(p.rect == target and (p.rect.size == 1 or name in _GIVEN) for name, p in self._places.items()):
+                    if any(
+                        p.rect == target and (p.rect.size == 1 or name in _GIVEN) for name, p in self._places.items()
+                    ):
                         return f"a $ is missing: {target} slides as the formula is filled down, so write {target.spelled('$')}"
         return None
 
@@ -249,11 +292,18 @@ def _rounded(own: Values, right: Values, inside_formula: bool) -> Array:
         if not wanted:
             return False
         three_digits = max(0, 2 - floor(log10(abs(wanted))))
-        if inside_formula and abs(value - wanted) <= 1.5 * 10.0**-three_digits and abs(value - wanted) <= 0.005 * abs(wanted):
+        if (
+            inside_formula
+            and abs(value - wanted) <= 1.5 * 10.0**-three_digits
+            and abs(value - wanted) <= 0.005 * abs(wanted)
+        ):
             return True
         least = min(three_digits, 2) if abs(wanted) >= 0.1 or own.size > 1 else three_digits
         least = min(least, 1) if own.size > 1 and np.abs(right.num).max() >= 10 else least
-        return any(abs(value - round(value, n)) < 1e-12 * abs(value) + 1e-15 and abs(value - wanted) <= 0.5000001 * 10.0**-n for n in range(least, least + 9))
+        return any(
+            abs(value - round(value, n)) < 1e-12 * abs(value) + 1e-15 and abs(value - wanted) <= 0.5000001 * 10.0**-n
+            for n in range(least, least + 9)
+        )
 
     close = np.array(list(map(near, own.num.ravel().tolist(), right.num.ravel().tolist()))).reshape(own.shape)
     return np.asarray(close & (own.tags == NUMBER) & (right.tags == NUMBER))

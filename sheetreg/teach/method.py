@@ -48,7 +48,13 @@ class Result(NamedTuple):
 Y_SCALE = "(ABS(mean_y)+SQRT(s_yy)*(1+ABS(mean_x)/SQRT(s_xx)))"
 
 SLOPE = Result(
-    "slope", "Slope, b₁", "Sxy / Sxx", "s_xy/s_xx", "SLOPE(known_y,known_x)", lambda fit: fit.slope, "SQRT(s_yy)/SQRT(s_xx)"
+    "slope",
+    "Slope, b₁",
+    "Sxy / Sxx",
+    "s_xy/s_xx",
+    "SLOPE(known_y,known_x)",
+    lambda fit: fit.slope,
+    "SQRT(s_yy)/SQRT(s_xx)",
 )
 INTERCEPT = Result(
     "intercept",

@@ -18,7 +18,9 @@ _FITTED = "intercept_by_hand+slope_by_hand*{x}"
 def add_own_line(draft: Draft, lesson: Lesson, helpers: Helpers) -> None:
     page, fit = draft.page("Try your own line", [28, 18, 18, 46]), lesson.fit
     page.line("Can you beat least squares?", style=TITLE)
-    page.line("Type a slope and an intercept. No line has a smaller sum of squares than the fitted one.", style=NOTE, gap=1)
+    page.line(
+        "Type a slope and an intercept. No line has a smaller sum of squares than the fitted one.", style=NOTE, gap=1
+    )
     page.line(None, "Your line", "Least squares", None, style=HEADER, first=LEFT_HEADER)
     # Start from a plausible line that is visibly not the best.
     slope = float(f"{0.6 * fit.slope or fit.sd_y / fit.sd_x:.2g}")
@@ -33,15 +35,36 @@ def add_own_line(draft: Draft, lesson: Lesson, helpers: Helpers) -> None:
     page.put(1, Live(helpers.named(None, "Sum of squares of your line", f"SUMPRODUCT({misses})")), squares, "own_ss")
     page.put(2, Live("residual_ss"), squares)
     excess = '"Yours is "&FIXED(100*(own_ss/residual_ss-1),1)&"% larger"'
-    put_verdict(page, Live(f'IF(own_ss<=residual_ss*1.0005+tolerance*s_yy,"✓ As good as least squares",IFERROR({excess},"Yours is larger"))'), 3, 1)
+    put_verdict(
+        page,
+        Live(
+            f'IF(own_ss<=residual_ss*1.0005+tolerance*s_yy,"✓ As good as least squares",IFERROR({excess},"Yours is larger"))'
+        ),
+        3,
+        1,
+    )
     page.row += 2
     x, fitted, own = helpers.curves([_FITTED, "own_intercept+own_slope*{x}"])
-    plotted = [helpers.observations, fitted_line("Least squares", x, fitted), Plotted("Your line", x, own, GREEN, "dash")]
-    add_chart(page, 0, ("Your line and the fitted one", lesson.x_title, lesson.y_title), plotted, lesson.x_axis_format, 21)
+    plotted = [
+        helpers.observations,
+        fitted_line("Least squares", x, fitted),
+        Plotted("Your line", x, own, GREEN, "dash"),
+    ]
+    add_chart(
+        page, 0, ("Your line and the fitted one", lesson.x_title, lesson.y_title), plotted, lesson.x_axis_format, 21
+    )
 
 
 _SWAPPED = (
-    Result("swapped_slope", "Slope with the ranges swapped", "Sxy / Syy", "s_xy/s_yy", "SLOPE(known_x,known_y)", lambda fit: fit.slope, "SQRT(s_xx)/SQRT(s_yy)"),
+    Result(
+        "swapped_slope",
+        "Slope with the ranges swapped",
+        "Sxy / Syy",
+        "s_xy/s_yy",
+        "SLOPE(known_x,known_y)",
+        lambda fit: fit.slope,
+        "SQRT(s_xx)/SQRT(s_yy)",
+    ),
     Result(
         "swapped_intercept",
         "Intercept with the ranges swapped",
@@ -77,6 +100,14 @@ def add_pitfalls(draft: Draft, lesson: Lesson, helpers: Helpers) -> None:
         page.put(3, Live(f'IFERROR({formula},"undefined")'), NUMBER.showing(format_for(size, 7)))
         page.row += 1
     page.row += 1
-    y, x = helpers.curves(["swapped_intercept_by_hand+swapped_slope_by_hand*{x}"], 2, f"MIN({helpers.y})", f"MAX({helpers.y})")
-    plotted = [helpers.observations, fitted_line("y on x: right", *helpers.line(_FITTED)), Plotted("x on y: swapped", x, y, RED, "dash")]
-    add_chart(page, 0, ("The two lines cross at the means", lesson.x_title, lesson.y_title), plotted, lesson.x_axis_format, 22)
+    y, x = helpers.curves(
+        ["swapped_intercept_by_hand+swapped_slope_by_hand*{x}"], 2, f"MIN({helpers.y})", f"MAX({helpers.y})"
+    )
+    plotted = [
+        helpers.observations,
+        fitted_line("y on x: right", *helpers.line(_FITTED)),
+        Plotted("x on y: swapped", x, y, RED, "dash"),
+    ]
+    add_chart(
+        page, 0, ("The two lines cross at the means", lesson.x_title, lesson.y_title), plotted, lesson.x_axis_format, 22
+    )

@@ -18,7 +18,13 @@ def add_reading(draft: Draft, lesson: Lesson, helpers: Helpers) -> None:
     facts = _facts(lesson, helpers)
     for title, wording in SENTENCES.items():
         page.put(0, title, HEADING)
-        page.paragraph(1, Live(f'IFERROR({_formula(wording, facts)},"This is not defined for the data.")'), PARAGRAPH, span=3, lines=3)
+        page.paragraph(
+            1,
+            Live(f'IFERROR({_formula(wording, facts)},"This is not defined for the data.")'),
+            PARAGRAPH,
+            span=3,
+            lines=3,
+        )
 
 
 def _formula(wording: Wording, facts: dict[str, str]) -> str:
@@ -26,7 +32,12 @@ def _formula(wording: Wording, facts: dict[str, str]) -> str:
         return f"IF({facts[wording.fact]},{_formula(wording.yes, facts)},{_formula(wording.no, facts)})"
     if isinstance(wording, list):
         return "&".join(_formula(part, facts) for part in wording)
-    pieces = [p for text, fact, _, _ in Formatter().parse(wording) for p in (text and text_literal(text), fact and facts[fact]) if p]
+    pieces = [
+        p
+        for text, fact, _, _ in Formatter().parse(wording)
+        for p in (text and text_literal(text), fact and facts[fact])
+        if p
+    ]
     return "&".join(pieces) or '""'
 
 
@@ -42,7 +53,9 @@ def _amount(helpers: Helpers, label: str, value: str, unit: Unit) -> str:
     shown = f"IF({decimals}=1,2,{decimals})" if unit.sign else decimals
     digits = f'IF(OR({size}>=1E+15,{decimals}>14),TEXT({size},"0.00E+00"),FIXED(ROUND({size},{decimals}),{shown}))'
     text = f'IF(\x000<0,"-","")&{text_literal(unit.sign)}&{digits}&{text_literal(unit.suffix)}'
-    return helpers.named(None, label, f"({value})*{unit.scale:.0f}", f"IF({size}=0,0,MAX(0,2-INT(LOG10({size}))))", text)
+    return helpers.named(
+        None, label, f"({value})*{unit.scale:.0f}", f"IF({size}=0,0,MAX(0,2-INT(LOG10({size}))))", text
+    )
 
 
 def _facts(lesson: Lesson, helpers: Helpers) -> dict[str, str]:

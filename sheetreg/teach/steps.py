@@ -47,11 +47,13 @@ def _total(name: str, label: str, column: str) -> Step:
 
 def _by_hand(result: method.Result, *slips: tuple[str, str], spread: str | None = None) -> Step:
     formula = result.by_hand.replace("n_pairs", _N)
-    return Step(f"{result.key}_by_hand", result.label, f"From your working: {result.how}.", formula, slips, spread=spread)
+    return Step(
+        f"{result.key}_by_hand", result.label, f"From your working: {result.how}.", formula, slips, spread=spread
+    )
 
 
 def _builtin(result: method.Result, label: str, spread: str | None = None) -> Step:
-    function, swapped = result.builtin.partition("(")[0], result.builtin.replace("known_y,known_x", "known_x,known_y")
+    function, swapped = (result.builtin.partition("(")[0], result.builtin.replace("known_y,known_x", "known_x,known_y"))
     instruction = f"Check it with the spreadsheet's {function} function. Mind which range comes first."
     return Step(f"{result.key}_builtin", label, instruction, result.builtin, ((swapped, _SWAPPED),), "builtin", spread)
 
@@ -59,18 +61,24 @@ def _builtin(result: method.Result, label: str, spread: str | None = None) -> St
 def _forecast(key: str) -> Iterator[Step]:
     x = f"{key}_x"
     swapped = f"slope_by_hand+intercept_by_hand*{x}", "the slope and the intercept have changed places"
-    slips = swapped, (f"slope_by_hand*{x}", "the intercept is left out"), (f"FORECAST({x},known_x,known_y)", _SWAPPED)
+    slips = (swapped, (f"slope_by_hand*{x}", "the intercept is left out"), (f"FORECAST({x},known_x,known_y)", _SWAPPED))
     yield _by_hand(method.forecast(key, x, 0), *slips, spread="y")._replace(x_cell=x)
     kind = f'IF(OR({x}<MIN(known_x),{x}>MAX(known_x)),"extrapolation","interpolation")'
-    yield Step(f"{key}_kind", "What kind of forecast is that?", "Answer interpolation or extrapolation.", kind, kind="word")
+    yield Step(
+        f"{key}_kind", "What kind of forecast is that?", "Answer interpolation or extrapolation.", kind, kind="word"
+    )
 
 
 def _inference() -> Iterator[Step]:
     no_root = "steyx_by_hand/s_xx", "the square root of Sxx is missing"
     yield Step("slope_se_by_hand", "Standard error of the slope", "s / √Sxx.", "steyx_by_hand/SQRT(s_xx)", (no_root,))
-    yield Step("t_of_slope_by_hand", "t of the slope", "The slope over its standard error.", "slope_by_hand/slope_se_by_hand")
+    yield Step(
+        "t_of_slope_by_hand", "t of the slope", "The slope over its standard error.", "slope_by_hand/slope_se_by_hand"
+    )
     alpha, normal = "1-confidence_level", "NORMSINV((1+confidence_level)/2)"
-    not_normal = "1.96 and its kin come from the normal distribution; a small sample needs t with n − 2 degrees of freedom"
+    not_normal = (
+        "1.96 and its kin come from the normal distribution; a small sample needs t with n − 2 degrees of freedom"
+    )
     wrong_t = {
         normal: not_normal,
         f"TINV({alpha},{_N}-1)": "t has n − 2 degrees of freedom here, not n − 1",
@@ -85,14 +93,22 @@ def _inference() -> Iterator[Step]:
         bound = f"slope_by_hand{sign}{{}}*slope_se_by_hand".format
         slips = tuple((bound(t), comment) for t, comment in wrong_t.items())
         instruction = f"The slope {word} the critical t times its standard error."
-        yield Step(f"slope_{end}_by_hand", f"Interval for the slope, {end} end", instruction, bound("critical_t_by_hand"), slips)
+        yield Step(
+            f"slope_{end}_by_hand",
+            f"Interval for the slope, {end} end",
+            instruction,
+            bound("critical_t_by_hand"),
+            slips,
+        )
 
 
 def steps(forecasts: int) -> list[Step]:
     """In the order of the lesson. Handouts that are already out depend on these names."""
     keys = ["forecast", *(f"forecast_{n}" for n in range(2, forecasts + 1))]
     means = [
-        Step(f"mean_{v}", f"Mean of {v}", "In the Mean row of the table.", f"AVERAGE(known_{v})", (slip, other), spread=v)
+        Step(
+            f"mean_{v}", f"Mean of {v}", "In the Mean row of the table.", f"AVERAGE(known_{v})", (slip, other), spread=v
+        )
         for v, w in ("xy", "yx")
         for slip in [(f"SUM(known_{v})/({_N}-1)", "a mean divides by n, not by n − 1")]
         for other in [(f"AVERAGE(known_{w})", f"y and x are swapped: this is the mean of {w}")]
@@ -100,9 +116,18 @@ def steps(forecasts: int) -> list[Step]:
     backwards = "the subtraction is backwards: it is the value minus its mean"
     return [
         *means,
-        _column("dx", "Each x minus the mean of x. Fix the mean's address with $ before you fill down.", ("mean_x-{x}", backwards), spread="x"),
+        _column(
+            "dx",
+            "Each x minus the mean of x. Fix the mean's address with $ before you fill down.",
+            ("mean_x-{x}", backwards),
+            spread="x",
+        ),
         _column("dy", "Each y minus the mean of y.", ("mean_y-{y}", backwards), spread="y"),
-        _column("product", "Multiply the two deviations.", ("{x}*{y}", "these are products of x and y, not of their deviations")),
+        _column(
+            "product",
+            "Multiply the two deviations.",
+            ("{x}*{y}", "these are products of x and y, not of their deviations"),
+        ),
         _column("dx2", "Square each deviation of x.", ("{dy}^2", "y and x are swapped: these are the squares for y")),
         _column("dy2", "Square each deviation of y.", ("{dx}^2", "y and x are swapped: these are the squares for x")),
         _total("s_xy", "Sxy, the sum of the products", "products"),
@@ -121,8 +146,18 @@ def steps(forecasts: int) -> list[Step]:
             ("mean_y+slope_by_hand*mean_x", "the slope times the mean of x is taken away, not added"),
             spread="y",
         ),
-        _column("fitted", "The intercept plus the slope times each x.", ("slope_by_hand+intercept_by_hand*{x}", "the slope and the intercept have changed places"), spread="y"),
-        _column("residual", "Actual minus predicted.", ("{fitted}-{y}", "this is predicted minus actual; a residual is actual minus predicted"), spread="y"),
+        _column(
+            "fitted",
+            "The intercept plus the slope times each x.",
+            ("slope_by_hand+intercept_by_hand*{x}", "the slope and the intercept have changed places"),
+            spread="y",
+        ),
+        _column(
+            "residual",
+            "Actual minus predicted.",
+            ("{fitted}-{y}", "this is predicted minus actual; a residual is actual minus predicted"),
+            spread="y",
+        ),
         _column("residual2", "Square each residual."),
         _total("residual_ss", "SSE, the sum of the squared residuals", "squared_residuals"),
         _by_hand(
@@ -162,6 +197,10 @@ def from_the_data_alone(step: Step, all_steps: list[Step]) -> str:
     formulas = {other.name: other.whole for other in all_steps} | _SHORTCUTS
 
     def expanded(text: str) -> str:
-        return re.sub(r"\b[a-z][a-z_0-9]+\b", lambda name: f"({expanded(formulas[name[0]])})" if name[0] in formulas else name[0], text)
+        return re.sub(
+            r"\b[a-z][a-z_0-9]+\b",
+            lambda name: f"({expanded(formulas[name[0]])})" if name[0] in formulas else name[0],
+            text,
+        )
 
     return expanded(formulas[step.name])

@@ -7,7 +7,7 @@ from ..syntax.address import Rect, column_letters
 from ..values import Value
 from ..values.coerce import text_of
 from .draft import Live, Page
-from .lesson import Lesson
+from .lesson import Lesson, as_label
 from .method import COLUMNS, Column
 from .styles import HEADER, INPUT, LEFT_HEADER, MEAN, SUBHEADER, TOTAL
 
@@ -17,7 +17,9 @@ LETTERS = {key: column_letters(index) for index, key in enumerate(KEYS, 1)}
 
 def widths(lesson: Lesson) -> list[float]:
     longest = max(len(text_of(label)) for label in (lesson.label_header, *lesson.labels[:1000]))
-    wide = any("h" in lesson.formats["x"] or abs(mean) * lesson.fit.n > 1e9 for mean in (lesson.fit.mean_x, lesson.fit.mean_y))
+    wide = any(
+        "h" in lesson.formats["x"] or abs(mean) * lesson.fit.n > 1e9 for mean in (lesson.fit.mean_x, lesson.fit.mean_y)
+    )
     large = wide or max(lesson.fit.sxx, lesson.fit.syy) > 1e8
     return [min(max(longest + 2, 12), 32), *[20 if wide else 12] * 2, *[19 if large else 14] * len(COLUMNS)]
 
@@ -42,7 +44,12 @@ class Table:
         self.top, self.bottom = page.row + 1, page.row + len(lesson.x) + spare
         page.sheet.freeze_panes = f"A{self.top}"
         page.sheet.print_title_rows = f"{page.row - 1}:{page.row}" if len(lesson.x) > 40 else None
-        page.fill(self.rect("label"), self._given(lesson.labels), INPUT._replace(align="left"), "labels")
+        page.fill(
+            self.rect("label"),
+            self._given([as_label(label) for label in lesson.labels]),
+            INPUT._replace(align="left"),
+            "labels",
+        )
         page.fill(self.rect("x"), self._given(lesson.x), INPUT.showing(lesson.formats["x"]), "known_x")
         page.fill(self.rect("y"), self._given(lesson.y), INPUT.showing(lesson.formats["y"]), "known_y")
         page.row = self.bottom + 1

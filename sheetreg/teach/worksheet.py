@@ -17,7 +17,9 @@ _FITS_ON_A_PAGE = 30  # with more rows, the results go beside the table and not 
 def add_worksheet(draft: Draft, lesson: Lesson) -> Helpers:
     page, fit = draft.page("Worksheet", widths(lesson)), lesson.fit
     page.line(f"Regression of {lesson.y_title} on {lesson.x_title}, by hand", style=TITLE)
-    guide = "Change or add data in the yellow cells, and the rest follows. A row counts only if x and y are both numbers."
+    guide = (
+        "Change or add data in the yellow cells, and the rest follows. A row counts only if x and y are both numbers."
+    )
     page.line(f"{lesson.note} {guide}".strip(), style=NOTE, gap=1)
     table = _working(page, lesson)
     helpers = Helpers(draft, lesson, table.bottom - table.top + 1)
@@ -30,9 +32,23 @@ def add_worksheet(draft: Draft, lesson: Lesson) -> Helpers:
     _results(page, lesson)
     page.row += 1
     titles = f"{fit.y_name} against {fit.x_name}", lesson.x_title, lesson.y_title
-    add_chart(page, 0, titles, [helpers.observations, fitted_line("Fitted line", *helpers.line("intercept_by_hand+slope_by_hand*{x}"))], lesson.x_axis_format, 13.2)
+    add_chart(
+        page,
+        0,
+        titles,
+        [helpers.observations, fitted_line("Fitted line", *helpers.line("intercept_by_hand+slope_by_hand*{x}"))],
+        lesson.x_axis_format,
+        13.2,
+    )
     residuals = Plotted("Residuals", helpers.x, helpers.residuals)
-    add_chart(page, 6, ("Residuals", lesson.x_title, f"actual − predicted {fit.y_name}"), [residuals], lesson.x_axis_format, 13.2)
+    add_chart(
+        page,
+        6,
+        ("Residuals", lesson.x_title, f"actual − predicted {fit.y_name}"),
+        [residuals],
+        lesson.x_axis_format,
+        13.2,
+    )
     page.row += charts.ROWS
     return helpers
 
@@ -48,7 +64,11 @@ def _working(page: Page, lesson: Lesson) -> Table:
         "y": (Live("SUMPRODUCT(1*ISNUMBER(known_x),known_y)"), column_format(fit.y * fit.n, 6), "total_y"),
     }
     for column in COLUMNS:
-        totals[column.key] = table.total_of(column), "General" if column.sums_to_zero_in else formats[column.key], column.total  # type: ignore[assignment]
+        totals[column.key] = (
+            table.total_of(column),
+            "General" if column.sums_to_zero_in else formats[column.key],
+            column.total,
+        )  # type: ignore[assignment]
     table.footer("Total", totals)  # type: ignore[arg-type]
     table.footer("Pairs, n", {"x": (Live("SUMPRODUCT(ISNUMBER(known_x)*ISNUMBER(known_y))"), "#,##0", "n_pairs")})
     table.footer("Mean", {key: (Live(f"total_{key}/n_pairs"), formats[f"mean_{key}"], f"mean_{key}") for key in "xy"})
@@ -67,4 +87,12 @@ def _results(page: Page, lesson: Lesson) -> None:
     identity_header(page, "Checks that hold for any fit")
     identity(page, "The residuals sum to zero", "residual_total", "0", f"n_pairs*{Y_SCALE}", "Σ(y − ŷ) = 0", "General")
     at_the_mean = "intercept_by_hand+slope_by_hand*mean_x"
-    identity(page, "The line passes through the means", at_the_mean, "mean_y", Y_SCALE, "b₀ + b₁·x̄ = ȳ", format_for(lesson.fit.mean_y, 7))
+    identity(
+        page,
+        "The line passes through the means",
+        at_the_mean,
+        "mean_y",
+        Y_SCALE,
+        "b₀ + b₁·x̄ = ȳ",
+        format_for(lesson.fit.mean_y, 7),
+    )

@@ -55,7 +55,9 @@ def assert_matches(
     for name, values in _sources(cell, source):
         # Google Sheets saves only 10 digits, so no more can be asked of what it saved.
         most = cell.calculation.book.saved_digits - 1 if name == "saved" else 17
-        same = _as_displayed(cell) if digits == "displayed" else _to_digits(min(digits or DEFAULT_DIGITS, most), abs_tol)  # type: ignore[type-var, arg-type]
+        same = (
+            _as_displayed(cell) if digits == "displayed" else _to_digits(min(digits or DEFAULT_DIGITS, most), abs_tol)
+        )  # type: ignore[type-var, arg-type]
         for index, actual in values:
             if not (same(index, actual, wanted[index]) or (name == "saved" and saved_as(actual, wanted[index]))):
                 mismatches.append(_Mismatch(cell_of(cell.place, index), name, actual, wanted[index]))
@@ -66,10 +68,16 @@ def assert_matches(
 def _expected(cell: Cell, expected: Any) -> list[Value]:
     __tracebackhide__ = True
     values, rect = to_values(expected, cell.workbook.date1904), cell.place.rect
-    flat = values.size == rect.size and 1 in (rect.height, rect.width) and (not values.shape or max(values.shape) == values.size)
+    flat = (
+        values.size == rect.size
+        and 1 in (rect.height, rect.width)
+        and (not values.shape or max(values.shape) == values.size)
+    )
     if not flat and values.shape != (rect.height, rect.width):
         given = " by ".join(map(str, values.shape)) or "one"
-        raise AssertionError(f"{cell.address} is {rect.height} by {rect.width} cells, but the expected values are {given}")
+        raise AssertionError(
+            f"{cell.address} is {rect.height} by {rect.width} cells, but the expected values are {given}"
+        )
     return list(values.reshape(-1).tolist())
 
 
@@ -79,7 +87,9 @@ def _sources(cell: Cell, source: str | None) -> Iterator[tuple[str, list[tuple[i
         try:
             yield "calculated", list(enumerate(calculation.values(place).reshape(-1).tolist()))
         except NotCalculated as failure:
-            raise AssertionError(f"{failure}. To compare only what the spreadsheet saved, pass source='saved'.") from None
+            raise AssertionError(
+                f"{failure}. To compare only what the spreadsheet saved, pass source='saved'."
+            ) from None
     if source != "calculated":
         saved, usable = calculation.book.sheets[place.sheet].saved.read(place.rect).reshape(-1).tolist(), []
         for index, value in enumerate(saved):
@@ -119,7 +129,10 @@ def _as_displayed(cell: Cell) -> Same:
     def same(index: int, actual: Value, expected: Value) -> bool:
         if type(actual) is not float or type(expected) not in (float, str):
             return type(actual) is type(expected) and actual == expected
-        seen, wanted = (formatted(v, formats[index], cell.workbook.date1904) if type(v) is float else str(v) for v in (actual, expected))
+        seen, wanted = (
+            formatted(v, formats[index], cell.workbook.date1904) if type(v) is float else str(v)
+            for v in (actual, expected)
+        )
         return seen.strip() == wanted.strip()
 
     return same
@@ -136,7 +149,9 @@ def _report(cell: Cell, mismatches: list[_Mismatch], digits: int | str) -> Itera
         yield f"    expected    {shown(own[0].expected, 17)}"
         for _, source, actual, expected in own:
             both = isinstance(actual, float) and isinstance(expected, float)
-            yield f"    {source:11} {shown(actual, 17)}" + (f"  (digits that agree: {agreeing_digits(actual, expected)})" if both else "")  # type: ignore[arg-type]
+            yield f"    {source:11} {shown(actual, 17)}" + (
+                f"  (digits that agree: {agreeing_digits(actual, expected)})" if both else ""
+            )  # type: ignore[arg-type]
         yield from (f"    {line}" for line in _causes(Cells(cell.calculation), own))
 
 
@@ -154,12 +169,16 @@ def _causes(cells: Cells, mismatches: list[_Mismatch]) -> Iterator[str]:
     if isinstance(actual, float) and isinstance(expected, float) and expected != actual:
         if not expected and abs(actual) < 1e-9:
             yield "Likely cause: rounding. No digit of a result can agree with 0; pass abs_tol."
-        elif (agree := agreeing_digits(actual, expected)) >= 2 and (agree >= 9 or float(f"{expected:.{agree}g}") == expected):
+        elif (agree := agreeing_digits(actual, expected)) >= 2 and (
+            agree >= 9 or float(f"{expected:.{agree}g}") == expected
+        ):
             yield f"Likely cause: rounding. They agree to {agree} digits; pass digits={agree} if that is enough."
             return
     for use in uses_at(cells, place):
         if use.x and use.function not in ("RSQ", "CORREL", "PEARSON") and block.kind == "filled":
-            if _near(cells.evaluated(replaced(use.tree, {id(use.y): use.x, id(use.x): use.y}), place).item(), expected, 3):
+            if _near(
+                cells.evaluated(replaced(use.tree, {id(use.y): use.x, id(use.x): use.y}), place).item(), expected, 3
+            ):
                 yield "Likely cause: y and x are swapped. With its ranges the other way round, the formula gives what you expected."
                 return
     # The pairs may be dropped further up, as when a forecast reads the slope's cell.
@@ -172,4 +191,6 @@ def _causes(cells: Cells, mismatches: list[_Mismatch]) -> Iterator[str]:
 
 
 def _near(one: Value, other: Value, digits: int) -> bool:
-    return agreeing_digits(one, other) >= digits if isinstance(one, float) and isinstance(other, float) else one == other
+    return (
+        agreeing_digits(one, other) >= digits if isinstance(one, float) and isinstance(other, float) else one == other
+    )

@@ -61,6 +61,8 @@ def assert_no_findings(
     ignored = [*([ignore] if isinstance(ignore, str) else ignore), *(() if select else settings.ignore)]
     report = settings.apply(audit_workbook(path, select or settings.select, ignored, dialect))
     lines = [line for finding in report.problems for line in finding_lines(finding)]
-    lines += [] if allow_unchecked else [f"Not checked (allow_unchecked lets it pass): {gap}" for gap in report.not_checked]
+    lines += (
+        [] if allow_unchecked else [f"Not checked (allow_unchecked lets it pass): {gap}" for gap in report.not_checked]
+    )
     if lines:
         raise AssertionError("\n  ".join([f"{report.path}:", *lines]))

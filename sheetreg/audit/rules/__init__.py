@@ -32,7 +32,9 @@ def all_rules() -> dict[str, Rule]:
         module = import_module(f"{__name__}.{found.name}")
         summary, _, rest = (module.__doc__ or "").strip().partition("\n\n")
         symptom = getattr(module, "SYMPTOM", False)
-        rules.append(Rule(found.name.replace("_", "-"), module.SEVERITY, summary, rest, module.ORDER, symptom, module.find))
+        rules.append(
+            Rule(found.name.replace("_", "-"), module.SEVERITY, summary, rest, module.ORDER, symptom, module.find)
+        )
     return {rule.name: rule for rule in sorted(rules, key=lambda rule: rule.order)}
 
 

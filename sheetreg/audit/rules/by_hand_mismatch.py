@@ -38,7 +38,9 @@ def find(model: Model) -> Iterator[Suspicion]:
             continue
         for figure, places in regression.figures.items():
             for place in places:
-                if _is_wrong(model, regression, figure, place) and not is_cancellation(figure, model.number(place), regression.fit):
+                if _is_wrong(model, regression, figure, place) and not is_cancellation(
+                    figure, model.number(place), regression.fit
+                ):
                     yield _traced(model, regression, figure, place)
 
 
@@ -49,10 +51,22 @@ def _is_wrong(model: Model, regression: Regression, figure: str, place: Place) -
     if np.isnan(value - wanted) or close(value, wanted, scale_of(figure, fit)):
         return False
     if figure == "standard error":
-        return not any(close(value, (fit.residual_ss / (fit.n - lost)) ** 0.5 / root) for lost in (0, 1, 2) for root in (1, fit.n**0.5))
+        return not any(
+            close(value, (fit.residual_ss / (fit.n - lost)) ** 0.5 / root)
+            for lost in (0, 1, 2)
+            for root in (1, fit.n**0.5)
+        )
     if figure == "R²" and close(value, 1 - wanted):
-        right = any(close(model.number(other), wanted) for other in regression.working.pieces if other.rect.size == 1 and place in regression.working.pieces[other].reads)  # type: ignore[union-attr]
-        return not right and len(regression.figures[figure]) == 1 and not model.says(place, r"unexpl|resid|1 ?[-−] ?r|no explic|nicht|unerkl")
+        right = any(
+            close(model.number(other), wanted)
+            for other in regression.working.pieces
+            if other.rect.size == 1 and place in regression.working.pieces[other].reads
+        )  # type: ignore[union-attr]
+        return (
+            not right
+            and len(regression.figures[figure]) == 1
+            and not model.says(place, r"unexpl|resid|1 ?[-−] ?r|no explic|nicht|unerkl")
+        )
     return figure == "intercept" or not is_other_ratio(value, fit)
 
 
@@ -62,23 +76,39 @@ def _meant_the_other_way(model: Model, regression: Regression) -> Suspicion | No
         return None
     mirror, place = model.fitting(regression.x, regression.y), regression.figures["slope"][0]
     assert regression.working
-    intercepts = [model.number(other) for other in regression.working.pieces if other.rect.size == 1 and place in regression.working.pieces[other].reads]
+    intercepts = [
+        model.number(other)
+        for other in regression.working.pieces
+        if other.rect.size == 1 and place in regression.working.pieces[other].reads
+    ]
     fit = regression.fit
     assert fit
     times_the_wrong_mean = any(close(value, fit.mean_x - model.number(place) * fit.mean_y) for value in intercepts)
-    if (mirror and "slope" not in mirror.figures and (mirror.uses or mirror.charts)) or (times_the_wrong_mean and not mirror):
+    if (mirror and "slope" not in mirror.figures and (mirror.uses or mirror.charts)) or (
+        times_the_wrong_mean and not mirror
+    ):
         mirror = mirror or model.described(regression.x, regression.y)
-        how = "it divides by the squares of y and not of x" if close(model.number(place), fit.slope) else "the fraction is the wrong way up"
+        how = (
+            "it divides by the squares of y and not of x"
+            if close(model.number(place), fit.slope)
+            else "the fraction is the wrong way up"
+        )
         return _suspicion(model, mirror, "slope", place, place, f": {how}", [])
     return None
 
 
 def _traced(model: Model, regression: Regression, figure: str, place: Place) -> Suspicion:
     assert regression.working
-    astray = next(piece for piece in regression.working.behind(place) if piece.place == place or not _is_sound(model, regression, piece))
+    astray = next(
+        piece
+        for piece in regression.working.behind(place)
+        if piece.place == place or not _is_sound(model, regression, piece)
+    )
     fixes = _over_all_rows(model, regression, astray)
     if astray.place == place:
-        return _suspicion(model, regression, figure, place, place, ", though the cells that it reads are right" * (not fixes), fixes)
+        return _suspicion(
+            model, regression, figure, place, place, ", though the cells that it reads are right" * (not fixes), fixes
+        )
     where = f". It goes astray in {astray.place.seen_from(place.sheet)}, {model.book.formula_at(astray.place)}"
     return _suspicion(model, regression, figure, place, astray.place, where, fixes)
 
@@ -101,16 +131,24 @@ def _over_all_rows(model: Model, regression: Regression, piece: Piece) -> list[F
         if isinstance(node, Reference) and node.form == "range" and (source := model.place_of(node, piece.place)):
             own = span(source.rect, across)
             if own != rows and own[0] < rows[1] and own[1] > rows[0] and source.sheet == regression.y.cells.sheet:
-                changes[id(node)] = pointing(node, Place(source.sheet, with_span(source.rect, *rows, across)), piece.place)
+                changes[id(node)] = pointing(
+                    node, Place(source.sheet, with_span(source.rect, *rows, across)), piece.place
+                )
     return [Fix(piece.place, replaced(tree, changes), piece.block)] if changes else []
 
 
-def _suspicion(model: Model, regression: Regression, figure: str, result: Place, step: Place, how: str, fixes: list[Fix]) -> Suspicion:
+def _suspicion(
+    model: Model, regression: Regression, figure: str, result: Place, step: Place, how: str, fixes: list[Fix]
+) -> Suspicion:
     assert regression.fit and regression.y.cells and regression.x.cells
-    ranges: tuple[Node, ...] = tuple(pointing(None, place, result) for place in (regression.y.cells, regression.x.cells))
+    ranges: tuple[Node, ...] = tuple(
+        pointing(None, place, result) for place in (regression.y.cells, regression.x.cells)
+    )
     message = (
         f"The {figure} in {result.seen_from(step.sheet)} is {model.number(result):.6g}, but that of {regression.y_name} "
         f"on {regression.x_name} is {results(regression.fit)[figure]:.6g}{how}."
     )
     places = [step, result] if fixes else [result, step]
-    return Suspicion(list(dict.fromkeys(places)), message, regression, fixes or [Fix(result, Call(_FUNCTIONS[figure], ranges))])
+    return Suspicion(
+        list(dict.fromkeys(places)), message, regression, fixes or [Fix(result, Call(_FUNCTIONS[figure], ranges))]
+    )

@@ -17,5 +17,7 @@ SEVERITY, ORDER, SYMPTOM = "note", 82, True
 def find(model: Model) -> Iterator[Suspicion]:
     for regression, fit, place in model.testable():
         if (p := curvature_p(fit)) < 0.01:
-            message = f"{regression.y_name} curves against {regression.x_name}: a squared term fits better (p = {p:.2g})."
+            message = (
+                f"{regression.y_name} curves against {regression.x_name}: a squared term fits better (p = {p:.2g})."
+            )
             yield Suspicion([place], message, regression)

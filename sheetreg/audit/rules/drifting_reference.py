@@ -33,7 +33,11 @@ SEVERITY, ORDER = "error", 8
 def find(model: Model) -> Iterator[Suspicion]:
     reported: set[Block] = set()
     for regression in model.regressions:
-        for suspicion in (*_sliding_windows(model, regression), *_sliding_x(model, regression), *_sliding_figures(model, regression)):
+        for suspicion in (
+            *_sliding_windows(model, regression),
+            *_sliding_x(model, regression),
+            *_sliding_figures(model, regression),
+        ):
             if (block := model.book.block_at(suspicion.places[0])) and block not in reported:
                 reported.add(block)
                 yield suspicion
@@ -74,7 +78,13 @@ def _sliding_windows(model: Model, regression: Regression) -> Iterator[Suspicion
     for use in regression.uses:
         if not use.slides:
             continue
-        nodes = [node for other in regression.uses if other.block is use.block for node in (other.y, other.x) if isinstance(node, Reference)]
+        nodes = [
+            node
+            for other in regression.uses
+            if other.block is use.block
+            for node in (other.y, other.x)
+            if isinstance(node, Reference)
+        ]
         if any(_slides_off(model, node, use.block) for node in (use.y, use.x) if node):
             message = "The ranges lack their $, so they slide off the data as the formula is filled."
             yield Suspicion([use.place], message, regression, _pinned(use.block, use.tree, nodes))
@@ -95,7 +105,11 @@ def _straddles_groups(model: Model, node: Node, block: Block) -> bool:
     x = with_gaps(model.values(data)).ravel()
     if data.rect.first != ends[0].rect.first or len(x) < 2 * size or len(x) < size + 2 * block.rect.size:
         return False
-    repeats = (start for start in range(size, size + 3) if start + size <= len(x) and np.abs(x[start : start + size] - x[:size]).max() < 0.15 * np.ptp(x[:size]))
+    repeats = (
+        start
+        for start in range(size, size + 3)
+        if start + size <= len(x) and np.abs(x[start : start + size] - x[:size]).max() < 0.15 * np.ptp(x[:size])
+    )
     return abs(np.sign(np.diff(x[:size])).sum()) == size - 1 and any(repeats)
 
 
@@ -103,8 +117,17 @@ def _sliding_x(model: Model, regression: Regression) -> Iterator[Suspicion]:
     """Filled across several y, the x range has moved along onto the y before."""
     for use in regression.uses:
         y, x = (node and _ends(model, node, use.block) for node in (use.y, use.x))
-        if y and x and x[1] == y[0] and isinstance(use.x, Reference) and use.cell.rect == use.block.rect.first and use.block.rect.size > 1:
-            message = f"The x range lacks its $, so from the second cell on it is the y before: {x[1].rect}, not {x[0].rect}."
+        if (
+            y
+            and x
+            and x[1] == y[0]
+            and isinstance(use.x, Reference)
+            and use.cell.rect == use.block.rect.first
+            and use.block.rect.size > 1
+        ):
+            message = (
+                f"The x range lacks its $, so from the second cell on it is the y before: {x[1].rect}, not {x[0].rect}."
+            )
             yield Suspicion([use.block.place], message, regression, _pinned(use.block, use.tree, [use.x]))
 
 
@@ -114,14 +137,26 @@ def _sliding_figures(model: Model, regression: Regression) -> Iterator[Suspicion
         return
     blocks = [block for place in (*regression.data, *regression.places) for block in model.readers(place)]
     blocks += [piece.block for piece in regression.working.pieces.values()] if regression.working else []
-    for block in dict.fromkeys(block for block in blocks if block.origins.size > 2 and 1 in (block.rect.height, block.rect.width)):
+    for block in dict.fromkeys(
+        block for block in blocks if block.origins.size > 2 and 1 in (block.rect.height, block.rect.width)
+    ):
         tree, drifting = model.tree(block), []
-        fitted = {id(node) for call in walk(tree) if isinstance(call, Call) and call.name in POSITIONS for node in call.arguments}
+        fitted = {
+            id(node)
+            for call in walk(tree)
+            if isinstance(call, Call) and call.name in POSITIONS
+            for node in call.arguments
+        }
         for node in walk(tree):
             if isinstance(node, Reference) and (ends := _ends(model, node, block)):
                 first, second, last = ends
                 if first.rect.size > 1:
-                    if id(node) not in fitted and first in regression.data and _slides_off(model, node, block) and block.rect.size >= fit.n / 2:
+                    if (
+                        id(node) not in fitted
+                        and first in regression.data
+                        and _slides_off(model, node, block)
+                        and block.rect.size >= fit.n / 2
+                    ):
                         drifting.append(node)
                 elif _is_figure(model, regression, first) and _slides_onto_other_things(model, first, second, last):
                     drifting.append(node)
@@ -142,7 +177,9 @@ def _is_figure(model: Model, regression: Regression, cell: Place) -> bool:
     if block is None or any(cell.overlaps(place) for place in regression.data):
         return False
     averages = any(close(model.number(cell), wanted) for wanted in (fit.mean_x, fit.mean_y))
-    return averages and any(model.calls(source) & {"AVERAGE", "SUM"} for source in (block, *model.graph.precedents(block)))
+    return averages and any(
+        model.calls(source) & {"AVERAGE", "SUM"} for source in (block, *model.graph.precedents(block))
+    )
 
 
 def _slides_onto_other_things(model: Model, first: Place, second: Place, last: Place) -> bool:

@@ -30,7 +30,9 @@ def find(model: Model) -> Iterator[Suspicion]:
                 cause = _why_no_line(regression)
             else:
                 formula = model.book.formula_at(origin)
-                cause = f"It starts in {origin.seen_from(failed[0].sheet)}" + (f", {formula}" if formula else ", where it is typed in")
+                cause = f"It starts in {origin.seen_from(failed[0].sheet)}" + (
+                    f", {formula}" if formula else ", where it is typed in"
+                )
             empty = not (regression.y.values.tags == NUMBER).any()
             message = f"The result is {model.value(failed[0])}. {cause}."
             yield Suspicion(failed, message, regression, severity="note" if empty else None, cause=origin)
@@ -62,4 +64,6 @@ def _why_no_line(regression: Regression) -> str:
         return f"There {'is' if count == 1 else 'are'} only {count} {'pair' if count == 1 else 'pairs'} of numbers"
     if regression.fit is None:
         return f"{regression.x_name} is constant"
-    return f"{regression.y_name} is constant" if not regression.fit.sd_y else "One of its other arguments cannot be used"
+    return (
+        f"{regression.y_name} is constant" if not regression.fit.sd_y else "One of its other arguments cannot be used"
+    )

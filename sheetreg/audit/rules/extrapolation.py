@@ -35,4 +35,6 @@ def find(model: Model) -> Iterator[Suspicion]:
                 f"The forecast at {at[beyond.argmax()]:.6g} is {beyond.max():.6g} outside the data, where {regression.x_name} runs "
                 f"from {low:.6g} to {high:.6g}. That is {beyond.max() / (high - low):.2g} times the data's whole range."
             )
-            yield Suspicion([place], message, regression, severity=None if far.size else "note", cause=(place.sheet, low, high))
+            yield Suspicion(
+                [place], message, regression, severity=None if far.size else "note", cause=(place.sheet, low, high)
+            )

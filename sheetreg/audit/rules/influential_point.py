@@ -18,5 +18,7 @@ def find(model: Model) -> Iterator[Suspicion]:
         if found := most_influential(fit):
             index, slope = found
             without = "there is no slope" if slope != slope else f"the slope is {slope:.4g} and not {fit.slope:.4g}"
-            message = f"The point at x = {fit.x[index]:.6g}, y = {fit.y[index]:.6g} holds up the line. Without it {without}."
+            message = (
+                f"The point at x = {fit.x[index]:.6g}, y = {fit.y[index]:.6g} holds up the line. Without it {without}."
+            )
             yield Suspicion([regression.cell_at(index) or place], message, regression)

@@ -24,7 +24,11 @@ def find(model: Model) -> Iterator[Suspicion]:
         if not chart.linear_trend or chart.kind in ("scatter", "bubble") or chart.date_axis or x is None:
             continue
         regression = model.described(series_at(model, y), series_at(model, x))
-        if (fit := regression.fit) is None or fit.n < 3 or np.array_equal(fit.x, positions := np.flatnonzero(regression.kept) + 1.0):
+        if (
+            (fit := regression.fit) is None
+            or fit.n < 3
+            or np.array_equal(fit.x, positions := np.flatnonzero(regression.kept) + 1.0)
+        ):
             continue
         steps = np.diff(fit.x) / np.diff(positions)
         even = np.ptp(steps) <= 0.15 * abs(steps.mean())

@@ -27,8 +27,12 @@ def find(model: Model) -> Iterator[Suspicion]:
             assert regression.fit
             right = results(regression.fit)[figure]
             # Below the spacing of the data's own doubles, a result is 0 for all purposes.
-            noise = 1e-13 * (abs(regression.fit.y).max() if figure == "standard error" else 1e3 * scale_of(figure, regression.fit))
-            spoiled = value is CellError.NUM or (isinstance(value, float) and abs(value - right) > 1e-5 * abs(right) and abs(right) > noise)
+            noise = 1e-13 * (
+                abs(regression.fit.y).max() if figure == "standard error" else 1e3 * scale_of(figure, regression.fit)
+            )
+            spoiled = value is CellError.NUM or (
+                isinstance(value, float) and abs(value - right) > 1e-5 * abs(right) and abs(right) > noise
+            )
             if spoiled and right == right and model.book.saved_digits > 10:
                 shown = f"{value:.7g}" if isinstance(value, float) else value
                 message = f"The {figure} is {shown} here, but rounding has spoiled it: for this data it is {right:.7g}."
@@ -39,6 +43,14 @@ def _results(model: Model, regression: Regression) -> Iterator[tuple[str, Place,
     """Saved results of the built-in functions, and by-hand ones, which round the same here as there."""
     for use in regression.uses:
         if use.function in _FIGURES and use.tree is use.call and not use.slides:
-            yield _FIGURES[use.function], use.place, model.book.sheets[use.place.sheet].saved.read(use.cell.rect).item()
+            yield (
+                _FIGURES[use.function],
+                use.place,
+                model.book.sheets[use.place.sheet].saved.read(use.cell.rect).item(),
+            )
     for figure, places in regression.figures.items():
-        yield from ((figure, place, model.value(place)) for place in places if regression.fit and is_cancellation(figure, model.number(place), regression.fit))
+        yield from (
+            (figure, place, model.value(place))
+            for place in places
+            if regression.fit and is_cancellation(figure, model.number(place), regression.fit)
+        )

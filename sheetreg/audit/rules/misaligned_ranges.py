@@ -32,14 +32,26 @@ def find(model: Model) -> Iterator[Suspicion]:
         if regression.uses and y and x and min(y.rect.size, x.rect.size) > 1:
             if y.rect.size != x.rect.size:
                 message = f"y has {y.rect.size} cells and x has {x.rect.size}, so they cannot be paired."
-                yield Suspicion(regression.places, message, regression, with_ranges(regression, *_aligned(model, regression, y, x)))
-            elif y.sheet == x.sheet and is_across(y.rect) == is_across(x.rect) and (found := _offset(model, regression, y, x)):
+                yield Suspicion(
+                    regression.places, message, regression, with_ranges(regression, *_aligned(model, regression, y, x))
+                )
+            elif (
+                y.sheet == x.sheet
+                and is_across(y.rect) == is_across(x.rect)
+                and (found := _offset(model, regression, y, x))
+            ):
                 yield found
 
 
 def _aligned(model: Model, regression: Regression, y: Place, x: Place) -> tuple[Place, Place]:
     for other in model.same_columns(regression):
-        if other.y.cells and other.x.cells and _shift(other.y.cells, other.x.cells) == 0 and other.fit and other.y.cells.overlaps(y):
+        if (
+            other.y.cells
+            and other.x.cells
+            and _shift(other.y.cells, other.x.cells) == 0
+            and other.fit
+            and other.y.cells.overlaps(y)
+        ):
             return other.y.cells, other.x.cells
     across, own = is_across(y.rect), [Place(place.sheet, model.extent(place)) for place in (y, x)]
     if own[0].rect.size == own[1].rect.size or y.sheet != x.sheet or across != is_across(x.rect):
@@ -60,11 +72,23 @@ def _offset(model: Model, regression: Regression, y: Place, x: Place) -> Suspici
     (y_first, y_last), (x_first, x_last) = (span(model.extent(place), across) for place in (y, x))
     if y_first - x_first == shift == y_last - x_last or (y_first - x_first == shift and y_last != x_last):
         return None  # two tables that start at different rows
-    inside = all(first <= span(p.rect, across)[0] and span(p.rect, across)[1] <= last for p, first, last in ((y, y_first, y_last), (x, x_first, x_last)))
-    aligned = [other for other in model.same_columns(regression) if other.y.cells and other.x.cells and not _shift(other.y.cells, other.x.cells)]
+    inside = all(
+        first <= span(p.rect, across)[0] and span(p.rect, across)[1] <= last
+        for p, first, last in ((y, y_first, y_last), (x, x_first, x_last))
+    )
+    aligned = [
+        other
+        for other in model.same_columns(regression)
+        if other.y.cells and other.x.cells and not _shift(other.y.cells, other.x.cells)
+    ]
     # A line's slope and intercept go together, so one of them alone on other rows is no second model.
     roles = {role for other in aligned for role in other.roles}
-    odd_one_out = bool(roles) and roles.isdisjoint(regression.roles) and len(regression.roles) == 1 and len(roles & {"SLOPE", "INTERCEPT"}) == 1
+    odd_one_out = (
+        bool(roles)
+        and roles.isdisjoint(regression.roles)
+        and len(regression.roles) == 1
+        and len(roles & {"SLOPE", "INTERCEPT"}) == 1
+    )
     unit = "column" if across else "row"
     message = f"Each y in {y.rect} is paired with the x {abs(shift)} {unit}{'s' * (abs(shift) > 1)} {'before' if shift > 0 else 'after'} it, in {x.rect}."
     steps = np.diff(regression.x.numbers)
@@ -72,4 +96,6 @@ def _offset(model: Model, regression: Regression, y: Place, x: Place) -> Suspici
     lagged = any(model.says(use.cell, _LAG) for use in regression.uses) or (shift > 0 and not odd_one_out)
     if inside and (lagged or harmless or (np.ptp(steps) == 0 and not aligned)):
         return Suspicion(regression.places, f"{message} It reads as deliberate.", regression, severity="note")
-    return Suspicion(regression.places, message, regression, with_ranges(regression, *_aligned(model, regression, y, x)))
+    return Suspicion(
+        regression.places, message, regression, with_ranges(regression, *_aligned(model, regression, y, x))
+    )

@@ -52,7 +52,9 @@ def _columns(model: Model, regression: Regression, across: bool) -> dict[Block, 
         return [other for other in model.graph.precedents(block)[:50] if runs_along(other)]
 
     roots = [block for place in regression.data for block in model.book.blocks_in(place) if runs_along(block)]
-    found: dict[Block, tuple[int, int] | None] = {block: None for component in components(roots, feeders) for block in component}
+    found: dict[Block, tuple[int, int] | None] = {
+        block: None for component in components(roots, feeders) for block in component
+    }
     assert regression.y.cells
     for piece in regression.working.pieces.values() if regression.working else ():
         if runs_along(piece.block) and piece.trait.lacks("other") and piece.trait.has("row"):
@@ -73,11 +75,21 @@ def _holes(model: Model, block: Block, across: bool, rows: tuple[int, int] | Non
                 if not WHOLE_SHEET.covers(cell.rect):
                     break
                 other = model.book.block_at(cell)
-                at_the_edge = count == 1 and rows is not None and rows[0] <= first and last <= rows[1] and end + step == rows[step > 0]
+                at_the_edge = (
+                    count == 1
+                    and rows is not None
+                    and rows[0] <= first
+                    and last <= rows[1]
+                    and end + step == rows[step > 0]
+                )
                 if at_the_edge or (other and other.formula == block.formula):
                     if at_the_edge or count == 1 or last - first >= 2:
                         yield from cells[:count]
                     break
-                if type(model.value(cell)) is not float or model.is_summary(cell, across) or (other and span(other.rect, across)[0] != span(other.rect, across)[1]):
+                if (
+                    type(model.value(cell)) is not float
+                    or model.is_summary(cell, across)
+                    or (other and span(other.rect, across)[0] != span(other.rect, across)[1])
+                ):
                     if not at_the_edge:
                         break

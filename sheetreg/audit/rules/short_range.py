@@ -16,6 +16,7 @@ import numpy as np
 
 from ...functions.paired import with_gaps
 from ...syntax.address import Place
+from ...syntax.tree import Call, walk
 from ...values import Array
 from ..cells import cell_of, is_across, span, with_span
 from ..edits import with_ranges
@@ -32,6 +33,8 @@ _ON_PURPOSE = r"first|last|before|after|until|train|excl|without|linear (part|ra
 def find(model: Model) -> Iterator[Suspicion]:
     for regression in model.regressions:
         y, x = regression.y.cells, regression.x.cells
+        if any(isinstance(node, Call) for use in regression.uses for node in walk(use.y)):
+            continue  # a range that works out its own end
         if y and x and regression.fit and (regression.uses or regression.figures) and not regression.slides:
             (before, after), (x_before, x_after) = (_left_out(model, regression, place) for place in (y, x))
             before, after = min(before, x_before), min(after, x_after)
@@ -58,22 +61,47 @@ def _grown(place: Place, before: int, after: int) -> Place:
 
 
 def _judged(model: Model, regression: Regression, y: Place, x: Place, before: int, after: int) -> Suspicion | None:
-    across, others = is_across(y.rect), [other for other in model.same_columns(regression) if other.y.cells and other.fit]
-    longer = [o for o in others if o.y.cells.rect.covers(y.rect) and o.fit.n > regression.fit.n and o.fit.n <= y.rect.size + before + after]  # type: ignore[union-attr]
+    across, others = (
+        is_across(y.rect),
+        [other for other in model.same_columns(regression) if other.y.cells and other.fit],
+    )
+    longer = [
+        o
+        for o in others
+        if o.y.cells.rect.covers(y.rect) and o.fit.n > regression.fit.n and o.fit.n <= y.rect.size + before + after
+    ]  # type: ignore[union-attr]
     repeats = [other for other in others if other.roles & regression.roles]
-    if any(other not in longer and not other.y.cells.rect.covers(y.rect) and not y.rect.covers(other.y.cells.rect) for other in others) or len(repeats) > 1:  # type: ignore[union-attr]
+    if (
+        any(
+            other not in longer and not other.y.cells.rect.covers(y.rect) and not y.rect.covers(other.y.cells.rect)
+            for other in others
+        )
+        or len(repeats) > 1
+    ):  # type: ignore[union-attr]
         return None  # stacked groups, or windows
     severity: Severity = "warning"
     witness = next((other for other in longer if other not in repeats and (other.uses or other.figures)), None)
     if witness and witness.y.cells:
         first, last = span(witness.y.cells.rect, across)
-        before, after, severity = min(before, span(y.rect, across)[0] - first), min(after, last - span(y.rect, across)[1]), "error"
+        before, after, severity = (
+            min(before, span(y.rect, across)[0] - first),
+            min(after, last - span(y.rect, across)[1]),
+            "error",
+        )
     whole_y, whole_x = _grown(y, before, after), _grown(x, before, after)
-    doubtful = not witness and (before or 2 * after > regression.fit.n + 1 or not _keeps_to_the_line(model, regression, whole_y, whole_x))  # type: ignore[union-attr]
+    doubtful = not witness and (
+        before or 2 * after > regression.fit.n + 1 or not _keeps_to_the_line(model, regression, whole_y, whole_x)
+    )  # type: ignore[union-attr]
     labelled = "train" in y.sheet.lower() or any(model.says(place, _ON_PURPOSE) for place in regression.places)
     if not before and _sums_up(model, regression, whole_y, whole_x):
         return None
-    if repeats or doubtful or _is_a_group(model, y, after) or _is_held_out(model, regression, whole_x, after) or labelled:
+    if (
+        repeats
+        or doubtful
+        or _is_a_group(model, y, after)
+        or _is_held_out(model, regression, whole_x, after)
+        or labelled
+    ):
         severity = "note"
     message = f"The ranges cover {y.rect.size} of the {whole_y.rect.size} {'columns' if across else 'rows'} of data in {whole_y.rect}"
     message += f", unlike {listed(witness.places, y.sheet)}." if witness else "."
@@ -86,7 +114,9 @@ def _keeps_to_the_line(model: Model, regression: Regression, y: Place, x: Place)
     assert fit
     more_y, more_x = (with_gaps(model.values(place)).ravel()[count:] for place in (y, x))
     leverage = 1 / fit.n + (more_x - fit.mean_x) ** 2 / fit.sxx
-    misses = np.abs(more_y - fit.intercept - fit.slope * more_x) / (max(fit.steyx, 1e-9 * fit.sd_y) * np.sqrt(1 + leverage))
+    misses = np.abs(more_y - fit.intercept - fit.slope * more_x) / (
+        max(fit.steyx, 1e-9 * fit.sd_y) * np.sqrt(1 + leverage)
+    )
     return fit.n > 3 and bool(np.median(misses) < 3 + 30 / (fit.n - 2) ** 1.5)
 
 
@@ -105,7 +135,9 @@ def _is_a_group(model: Model, y: Place, after: int) -> bool:
     across = is_across(y.rect)
     position = span(y.rect, not across)[0]
     for line in range(max(1, position - 6), position + 4) if after else ():
-        *own, following = model.values(Place(y.sheet, with_span(_grown(y, 0, 1).rect, line, line, not across))).reshape(-1).tolist()
+        *own, following = (
+            model.values(Place(y.sheet, with_span(_grown(y, 0, 1).rect, line, line, not across))).reshape(-1).tolist()
+        )
         if following is not None and following != own[0] and own[0] is not None and set(own[1:]) <= {own[0], None}:
             return True
     return False
@@ -113,4 +145,6 @@ def _is_a_group(model: Model, y: Place, after: int) -> bool:
 
 def _is_held_out(model: Model, regression: Regression, x: Place, after: int) -> bool:
     held = with_gaps(model.values(x)).ravel()[x.rect.size - after :]
-    return after > 0 and any(np.isin(held, f.at).all() and np.count_nonzero(~np.isnan(f.at)) == after > 1 for f in regression.forecasts)
+    return after > 0 and any(
+        np.isin(held, f.at).all() and np.count_nonzero(~np.isnan(f.at)) == after > 1 for f in regression.forecasts
+    )

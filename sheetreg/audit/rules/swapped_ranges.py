@@ -48,7 +48,11 @@ def find(model: Model) -> Iterator[Suspicion]:
 
 def _arguments_out_of_order(model: Model, regression: Regression) -> Iterator[Suspicion]:
     for use in regression.uses:
-        if use.function == "FORECAST" and len(use.call.arguments) == 3 and regression.y.values.size != regression.x.values.size:
+        if (
+            use.function == "FORECAST"
+            and len(use.call.arguments) == 3
+            and regression.y.values.size != regression.x.values.size
+        ):
             sizes = [place.rect.size if (place := model.place_of(node, use.cell)) else 1 for node in use.call.arguments]
             if sizes.count(1) == 1 and sizes[0] == max(sizes[1:]):
                 at = use.call.arguments[sizes.index(1)]
@@ -57,7 +61,12 @@ def _arguments_out_of_order(model: Model, regression: Regression) -> Iterator[Su
                 if any((other.y.cells, other.x.cells) == (x, y) for other in model.regressions):
                     ranges.reverse()
                 tree = replaced(use.tree, {id(use.call): Call(use.call.name, (at, *ranges))})
-                yield Suspicion([use.place], "FORECAST takes the new x first, then y, then x.", regression, [Fix(use.place, tree, use.block)])
+                yield Suspicion(
+                    [use.place],
+                    "FORECAST takes the new x first, then y, then x.",
+                    regression,
+                    [Fix(use.place, tree, use.block)],
+                )
 
 
 def _verdict(model: Model, regression: Regression, uses: list[Use]) -> tuple[str, Severity, object] | None:
@@ -71,7 +80,9 @@ def _verdict(model: Model, regression: Regression, uses: list[Use]) -> tuple[str
     other_way = f"y and x are the other way round from {against}."
     charted = _is_charted(model, y, x)
 
-    alone = _x_comes_second(y, x) and (len(regression.roles) < 3 or _distance(regression, regression.y.numbers[regression.kept]) < 0.5)
+    alone = _x_comes_second(y, x) and (
+        len(regression.roles) < 3 or _distance(regression, regression.y.numbers[regression.kept]) < 0.5
+    )
     if _forecasts_at_y(regression) and (theirs or alone) and not charted:
         reason = f"The forecast is at a value of {regression.y_name}, which it takes as y, and far from any {regression.x_name}."
         return other_way if theirs else reason, "error", None
@@ -85,7 +96,11 @@ def _verdict(model: Model, regression: Regression, uses: list[Use]) -> tuple[str
     if not (theirs > ours or only_the_chart or (theirs == ours and witnesses and _x_comes_second(y, x))):
         return None
     if deliberate or (both_ways and not _shares_input(regression, mirror)):
-        return f"This fits {regression.y_name} to {regression.x_name}, the other way round from {against}. It reads as deliberate.", "note", None
+        return (
+            f"This fits {regression.y_name} to {regression.x_name}, the other way round from {against}. It reads as deliberate.",
+            "note",
+            None,
+        )
     return other_way, "warning" if only_the_chart else "error", None
 
 
@@ -93,8 +108,14 @@ def _votes(model: Model, regression: Regression | None, y: Series, x: Series) ->
     """How much speaks for this y on this x. RSQ is the same either way, so it counts for little."""
     votes = 2.5 * _is_charted(model, y, x)
     if regression:
-        votes += len(regression.roles - {"RSQ", "CORREL", "PEARSON"}) + 2 * bool(regression.toolpaks) + 1.5 * ("slope" in regression.figures)
-        votes += 0.25 * any(use.function == "RSQ" and model.place_of(use.y, use.cell) == y.cells for use in regression.uses)
+        votes += (
+            len(regression.roles - {"RSQ", "CORREL", "PEARSON"})
+            + 2 * bool(regression.toolpaks)
+            + 1.5 * ("slope" in regression.figures)
+        )
+        votes += 0.25 * any(
+            use.function == "RSQ" and model.place_of(use.y, use.cell) == y.cells for use in regression.uses
+        )
     return votes
 
 
@@ -151,19 +172,30 @@ def _by_headers(model: Model, regression: Regression, use: Use) -> str | None:
     y_header, x_header = regression.y_header, regression.x_header
     if has(_NAMED_X, y_header) and has(_NAMED_Y, x_header):
         return f"The column headed {y_header!r} is taken as y, and {x_header!r} as x."
-    if has(_CALENDAR, y_header) and not has(_CALENDAR, x_header) and np.ptp(np.diff(fit.y)) <= 0.15 * abs(np.diff(fit.y).mean()):
+    if (
+        has(_CALENDAR, y_header)
+        and not has(_CALENDAR, x_header)
+        and np.ptp(np.diff(fit.y)) <= 0.15 * abs(np.diff(fit.y).mean())
+    ):
         if not _distance(regression, fit.x) <= 2:
             return f"The calendar ({y_header}) is taken as y. A trend has time as x."
     returns = all(values.min() < 0 < values.max() and abs(values.mean()) < values.std() for values in (fit.y, fit.x))
     market = next((name for name in _names(model, y) if has(_MARKET, name)), None)
-    if market and not any(has(_MARKET, name) for name in _names(model, x)) and (returns or model.says(use.cell, r"beta|β")):
+    if (
+        market
+        and not any(has(_MARKET, name) for name in _names(model, x))
+        and (returns or model.says(use.cell, r"beta|β"))
+    ):
         return f"The market ({market}) is taken as y. A beta has the share's returns as y and the market's as x."
     return None
 
 
 def _names(model: Model, place: Place) -> list[str]:
     """A series' headers, and that of the column that it is calculated from, as returns are from prices."""
-    names, middle = model.headers(place)[:2], Place(place.sheet, place.rect.first.shifted(place.rect.height // 2, place.rect.width // 2))
+    names, middle = (
+        model.headers(place)[:2],
+        Place(place.sheet, place.rect.first.shifted(place.rect.height // 2, place.rect.width // 2)),
+    )
     if block := model.book.block_at(middle):
         for sheet, reference in model.graph.reads(block).sources[:2]:
             names += model.headers(Place(sheet, reference.swept(block.rect.overlap(place.rect) or block.rect)))[:1]

@@ -29,7 +29,11 @@ def find(model: Model) -> Iterator[Suspicion]:
             if series.place is None or series.computed or series.values.text is None:
                 continue
             texts, partners = series.values.text_array.ravel(), other.values.reshape(-1)
-            indices = [index for index in np.flatnonzero(series.values.tags.ravel() == TEXT).tolist() if is_text_number(texts[index])]
+            indices = [
+                index
+                for index in np.flatnonzero(series.values.tags.ravel() == TEXT).tolist()
+                if is_text_number(texts[index])
+            ]
             if indices[:1] == [0] and partners.tags[0] == TEXT and not is_text_number(partners.item()):
                 del indices[0]  # a header such as "2024"
             cells = {cell: texts[index] for index in indices if (cell := cell_of(series.place, index)) not in seen}
@@ -37,7 +41,9 @@ def find(model: Model) -> Iterator[Suspicion]:
                 seen.update(cells)
                 first, *_, last = *cells, next(reversed(cells))
                 message = f"{listed(cells, first.sheet, 5)} {'holds a number' if len(cells) == 1 else 'hold numbers'} stored as text, such as {cells[first]!r}, which the fit leaves out."
-                yield Suspicion([Place(first.sheet, first.rect.hull(last.rect))], message, regression, _as_numbers(cells))
+                yield Suspicion(
+                    [Place(first.sheet, first.rect.hull(last.rect))], message, regression, _as_numbers(cells)
+                )
 
 
 def _as_numbers(cells: dict[Place, str]) -> list[Fix]:

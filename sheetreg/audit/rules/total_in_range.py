@@ -50,8 +50,13 @@ def _is_total(model: Model, regression: Regression, y: Place, x: Place, index: i
         return False
     # Typed in: the sum of both columns, or a label that says so over the sum or mean of one.
     matches = [
-        [abs(numbers[index] - figure) <= slack * abs(figure) for figure in (numbers[before].sum(), numbers[before].mean())]
+        [
+            abs(numbers[index] - figure) <= slack * abs(figure)
+            for figure in (numbers[before].sum(), numbers[before].mean())
+        ]
         for slack in (1e-9, 0.01)
         for numbers in (regression.y.numbers, regression.x.numbers)
     ]
-    return (matches[0][0] and matches[1][0]) or (any(matches[2] + matches[3]) and model.is_summary(cell_of(y, index), is_across(y.rect)))
+    return (matches[0][0] and matches[1][0]) or (
+        any(matches[2] + matches[3]) and model.is_summary(cell_of(y, index), is_across(y.rect))
+    )

@@ -65,7 +65,9 @@ def _lines(block: Block, tree: Node) -> Iterator[_Line]:
             for term, constant, signs in ((node.left, node.right, (1, sign)), (node.right, node.left, (sign, 1))):
                 if isinstance(product := unbracketed(term), Binary) and product.operator == "*":
                     for slope, x in ((product.left, product.right), (product.right, product.left)):
-                        if _typed(slope) is not None or (_typed(constant) not in (None, 1) and isinstance(slope, Reference)):
+                        if _typed(slope) is not None or (
+                            _typed(constant) not in (None, 1) and isinstance(slope, Reference)
+                        ):
                             yield _Line(block, node, slope, constant, x, signs)
         elif type(node) is Binary and node.operator == "/" and _typed(node.right):
             # A calibration read backwards: (y − intercept) / slope.
@@ -79,8 +81,15 @@ def _digits(number: float) -> int:
 
 def _rounds(typed: float, wanted: float) -> bool:
     """Allowing for a last digit that was cut off and not rounded."""
-    place = float(Decimal(10) ** min(0, int(Decimal(repr(abs(typed))).normalize().as_tuple().exponent))) if abs(typed) < 100 else 10 ** max(0, len(str(int(abs(typed)))) - max(_digits(typed), 2)) / 10 ** max(0, _digits(typed) - len(str(int(abs(typed)))))
-    return abs(typed - wanted) <= max(1.0001 * place if abs(typed) < abs(wanted) else 0.5001 * place, 1e-12 * abs(wanted))
+    place = (
+        float(Decimal(10) ** min(0, int(Decimal(repr(abs(typed))).normalize().as_tuple().exponent)))
+        if abs(typed) < 100
+        else 10 ** max(0, len(str(int(abs(typed)))) - max(_digits(typed), 2))
+        / 10 ** max(0, _digits(typed) - len(str(int(abs(typed)))))
+    )
+    return abs(typed - wanted) <= max(
+        1.0001 * place if abs(typed) < abs(wanted) else 0.5001 * place, 1e-12 * abs(wanted)
+    )
 
 
 def _judged(model: Model, regression: Regression, line: _Line) -> tuple[float, Suspicion] | None:
@@ -96,7 +105,11 @@ def _judged(model: Model, regression: Regression, line: _Line) -> tuple[float, S
         for sign, typed, node in zip(line.signs, (typed_slope, typed_intercept), (line.slope, line.intercept))
     )
     slope_rounds = close(slope, fit.slope) if typed_slope is None else _rounds(slope, fit.slope)
-    intercept_rounds = close(intercept, fit.intercept) if typed_intercept is None else _rounds(intercept, fit.intercept) or abs(intercept - fit.mean_y + slope * fit.mean_x) < 0.01 * fit.sd_y
+    intercept_rounds = (
+        close(intercept, fit.intercept)
+        if typed_intercept is None
+        else _rounds(intercept, fit.intercept) or abs(intercept - fit.mean_y + slope * fit.mean_x) < 0.01 * fit.sd_y
+    )
     miss = abs(intercept + slope * fit.mean_x - fit.mean_y) / fit.sd_y + abs(slope / fit.slope - 1)
     if any(line.block in model.book.blocks_in(place) for place in regression.data) or miss > 1:
         return None  # data made from a line is no copy of the fit
@@ -104,8 +117,16 @@ def _judged(model: Model, regression: Regression, line: _Line) -> tuple[float, S
     severity: Severity
     if slope_rounds and intercept_rounds and (digits > 3 or _reads_x(model, regression, line, fit)):
         exact = close(slope, fit.slope) and close(intercept, fit.intercept)
-        severity, state = ("note", "They will not follow the data") if exact else ("warning", "They are rounded, and will not follow the data")
-    elif (digits > 3 or typed_slope is None or typed_intercept is None) and miss < 0.75 and _reads_x(model, regression, line, fit):
+        severity, state = (
+            ("note", "They will not follow the data")
+            if exact
+            else ("warning", "They are rounded, and will not follow the data")
+        )
+    elif (
+        (digits > 3 or typed_slope is None or typed_intercept is None)
+        and miss < 0.75
+        and _reads_x(model, regression, line, fit)
+    ):
         if (typed_slope is None and not slope_rounds) or (typed_intercept is None and not intercept_rounds):
             return None
         severity, state = "error", "They are not the fit of the data as it is now"
@@ -113,7 +134,14 @@ def _judged(model: Model, regression: Regression, line: _Line) -> tuple[float, S
         return None
     message = f"The line's coefficients are typed in. {state}: {regression.y_name} on {regression.x_name} has slope {fit.slope:.6g} and intercept {fit.intercept:.6g}."
     elsewhere = 0 if any(place.sheet == cell.sheet for place in (*regression.data, *regression.places)) else 0.2
-    return miss + elsewhere + (severity == "error"), Suspicion([line.block.place], message, regression, _live(model, regression, line), severity, (regression, slope, intercept))
+    return miss + elsewhere + (severity == "error"), Suspicion(
+        [line.block.place],
+        message,
+        regression,
+        _live(model, regression, line),
+        severity,
+        (regression, slope, intercept),
+    )
 
 
 def _reads_x(model: Model, regression: Regression, line: _Line, fit: Fit) -> bool:
@@ -122,7 +150,9 @@ def _reads_x(model: Model, regression: Regression, line: _Line, fit: Fit) -> boo
     if source and regression.x.place and source.overlaps(regression.x.place):
         return True
     at, reach = with_gaps(model.evaluated(line.x, line.block.place)), np.ptp(fit.x)
-    nearby = any(place.sheet == line.block.sheet for place in (*regression.data, *regression.places)) or (source and any(p.sheet == source.sheet for p in regression.places))
+    nearby = any(place.sheet == line.block.sheet for place in (*regression.data, *regression.places)) or (
+        source and any(p.sheet == source.sheet for p in regression.places)
+    )
     return bool(nearby and ((at >= fit.x.min() - reach / 2) & (at <= fit.x.max() + reach)).any())
 
 
@@ -140,7 +170,11 @@ def _live(model: Model, regression: Regression, line: _Line) -> list[Fix]:
         return next(map(reference, cells), Call(function, (reference(y), reference(x))))
 
     slope, intercept = coefficient("SLOPE"), coefficient("INTERCEPT")
-    if line.x is line.whole and isinstance(line.whole, Binary) and isinstance(top := unbracketed(line.whole.left), Binary):
+    if (
+        line.x is line.whole
+        and isinstance(line.whole, Binary)
+        and isinstance(top := unbracketed(line.whole.left), Binary)
+    ):
         fixed: Node = Binary("/", Brackets(Binary("-", top.left, intercept)), slope)
     else:
         fixed = Binary("+", intercept, Binary("*", slope, line.x))

@@ -17,5 +17,7 @@ SEVERITY, ORDER, SYMPTOM = "note", 84, True
 def find(model: Model) -> Iterator[Suspicion]:
     for regression, fit, place in model.testable():
         if (p := uneven_spread_p(fit)) < 0.05:
-            message = f"The scatter of {regression.y_name} round the line changes with {regression.x_name} (p = {p:.2g})."
+            message = (
+                f"The scatter of {regression.y_name} round the line changes with {regression.x_name} (p = {p:.2g})."
+            )
             yield Suspicion([place], message, regression)

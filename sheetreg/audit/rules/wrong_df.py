@@ -48,12 +48,16 @@ def _standard_errors(model: Model, regression: Regression) -> Iterator[Suspicion
             error = sqrt(fit.residual_ss / (fit.n - lost))
             if not (close(value, error) or close(value, error / sqrt(fit.sxx))):
                 continue
-            plain = model.calls(piece.block) & {"STDEV", "STDEV.S", "STDEV.P", "STDEVP", "AVERAGE"} or model.says(place, _RMSE)
+            plain = model.calls(piece.block) & {"STDEV", "STDEV.S", "STDEV.P", "STDEVP", "AVERAGE"} or model.says(
+                place, _RMSE
+            )
             if plain and not (model.says(place, _STANDARD_ERROR) and not model.says(place, _RMSE)):
                 continue
             steps = [step for step in working.behind(place) if step.place.rect.size == 1]
             for step in reversed(steps):
-                divisors = (n.right for n in walk(model.tree(step.block)) if isinstance(n, Binary) and n.operator == "/")
+                divisors = (
+                    n.right for n in walk(model.tree(step.block)) if isinstance(n, Binary) and n.operator == "/"
+                )
                 if fixes := _with_n_minus_2(model, step.block, step.place, divisors, fit.n, lost):
                     place = step.place
                     break
@@ -67,14 +71,20 @@ def _t_values(model: Model, regression: Regression) -> Iterator[Suspicion]:
     fit = regression.fit
     assert fit
     for block, cell in uses_of_standard_errors(model, regression):
-        freedoms = [n.arguments[1] for n in walk(model.tree(block)) if isinstance(n, Call) and n.name in T_FUNCTIONS and len(n.arguments) > 1]
+        freedoms = [
+            n.arguments[1]
+            for n in walk(model.tree(block))
+            if isinstance(n, Call) and n.name in T_FUNCTIONS and len(n.arguments) > 1
+        ]
         for lost in (0, 1):
             if fixes := _with_n_minus_2(model, block, cell, iter(freedoms), fit.n, lost):
                 message = f"t is taken with {_said(lost)} degrees of freedom, and a line leaves n − 2 = {fit.df}."
                 yield Suspicion([cell], message, regression, fixes, cause=cell)
 
 
-def _with_n_minus_2(model: Model, block: Block, cell: Place, candidates: Iterator[Node], n: int, lost: int) -> list[Fix]:
+def _with_n_minus_2(
+    model: Model, block: Block, cell: Place, candidates: Iterator[Node], n: int, lost: int
+) -> list[Fix]:
     """The fix for the first of some nodes that is n − lost."""
     for node in candidates:
         if model.evaluated(node, cell).item() == n - lost:

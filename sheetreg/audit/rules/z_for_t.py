@@ -30,11 +30,26 @@ def find(model: Model) -> Iterator[Suspicion]:
         df = regression.fit.df
         for block, cell in uses_of_standard_errors(model, regression):
             tree = model.tree(block)
-            factors = [side for node in walk(tree) if isinstance(node, Binary) and node.operator == "*" for side in (node.left, node.right)]
+            factors = [
+                side
+                for node in walk(tree)
+                if isinstance(node, Binary) and node.operator == "*"
+                for side in (node.left, node.right)
+            ]
             changes: dict[int, Node] = {}
             for factor in factors if not model.calls(block) & T_FUNCTIONS else ():
-                value, source = abs(model.evaluated(factor, cell).num.item(0)), model.place_of(unbracketed(factor), cell)
-                alpha = next((alpha for alpha, z in _NORMAL.items() if any(abs(value - round(z, n)) < 1e-6 for n in (2, 3, 4, 6))), None)
+                value, source = (
+                    abs(model.evaluated(factor, cell).num.item(0)),
+                    model.place_of(unbracketed(factor), cell),
+                )
+                alpha = next(
+                    (
+                        alpha
+                        for alpha, z in _NORMAL.items()
+                        if any(abs(value - round(z, n)) < 1e-6 for n in (2, 3, 4, 6))
+                    ),
+                    None,
+                )
                 if alpha and not (source and model.calls(model.book.block_at(source)) & T_FUNCTIONS):
                     changes[id(factor)] = Call("TINV", (Constant(alpha), Constant(float(df))))
                     message = f"{value:.4g} is from the normal distribution. With {df} degrees of freedom t is {critical_t(1 - alpha, df):.4g}, so the interval is too narrow."
