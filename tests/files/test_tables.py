@@ -1,0 +1,104 @@
+"""Data as people save it gives the clean file's result, or a message that names the cause."""
+
+import datetime as dt
+
+import pytest
+from support import column, run
+
+CLEAN = "shop,área,sales\nA,850,19.5\nB,1100,-43.25\nC,1250,1200.5\nD,2000,68\n"
+SAME = {
+    "semicolons and decimal commas": CLEAN.replace(",", ";").replace(".", ","),
+    "tabs": CLEAN.replace(",", "\t"),
+    "sep line": "sep=|\n" + CLEAN.replace(",", "|"),
+    "BOM": CLEAN.encode("utf-8-sig"),
+    "UTF-16": CLEAN.replace(",", "\t").encode("utf-16"),
+    "Windows-1252": CLEAN.encode("cp1252"),
+    "CR": CLEAN.replace("\n", "\r"),
+    "CRLF": CLEAN.replace("\n", "\r\n"),
+    "titles": "Sales, by shop\nExported 2024\n\n" + CLEAN,
+    "empty rows and columns": "".join(f",{line},\n,,,,\n" for line in CLEAN.splitlines()),
+    "headers": CLEAN.replace("área,sales", " ÁREA , Sales "),
+    "money": 'shop,área,sales\nA,850,$19.50\nB,1100,($43.25)\nC,1250,"$1,200.50"\nD,2000,$68\n',
+    "euros": "shop;área;sales\nA;850;19,50 €\nB;1 100;−43,25 €\nC;1 250;1.200,50 €\nD;2 000;68 €\n",
+    "percentages": "shop,área,sales\nA,850,1950%\nB,1100,-4325%\nC,1250,120050%\nD,2000,6800%\n",
+    "totals": CLEAN + "Total,5200,1244.75\nMean,1300,311.19\n",
+    "unlabelled totals": CLEAN + ",5200,1244.75\n",
+    "footnote": CLEAN + "\nSource: the till\n",
+}
+
+
+@pytest.fixture
+def fit(tmp_path):
+    def fit(text, *options, columns=("--y", "sales", "--x", "área")):
+        (path := tmp_path / "data.csv").write_bytes(text.encode() if isinstance(text, str) else text)
+        return run("fit", path, *columns, "--format", "json", *options)
+
+    return fit
+
+
+def line(ran):
+    assert ran.code == 0, ran.err
+    return [ran.json[key] for key in ("n", "slope", "intercept")]
+
+
+@pytest.mark.parametrize("variant", SAME)
+def test_same_as_clean(fit, variant):
+    assert line(fit(SAME[variant])) == line(fit(CLEAN))
+
+
+def test_columns_by_letter_or_range_and_standard_input(fit):
+    bare = CLEAN.partition("\n")[2]
+    assert line(fit(bare, columns=("--y", "C", "--x", "b"))) == line(fit(CLEAN))
+    assert line(fit("Title\n" + CLEAN, columns=("--y", "C", "--x", "B"))) == line(fit(CLEAN))
+    assert line(fit(CLEAN + "E,1,1\n", columns=("--y", "C1:C5", "--x", "B2:B5"))) == line(fit(CLEAN))
+    assert line(run("fit", "-", "--y", "sales", "--x", "área", "--format", "json", stdin=CLEAN)) == line(fit(CLEAN))
+
+
+def test_dropped_rows_are_named(fit):
+    assert fit(CLEAN + "E,,3\nF,4,n/a\n").json["dropped"] == [{"row": 6, "reason": "área is blank"}, {"row": 7, "reason": "sales is 'n/a'"}]
+
+
+@pytest.mark.parametrize("days", ["2024-01-02 2024-01-03 2024-01-13", "02/01/2024 03/01/2024 13/01/2024", "1/2/24 1/3/24 1/13/24", "2.1.2024 3.1.2024 13.1.2024", "2-Jan-2024 3-Jan-2024 13-Jan-2024"])
+def test_dates_as_x(fit, days):
+    ran = fit("área,sales\n" + "".join(f"{day},{y}\n" for day, y in zip(days.split(), (2, 3, 13))), "--at", "2024-01-20")
+    assert line(ran) == [3, 1, -45291] and ran.json["forecasts"][0]["value"] == 20
+
+
+@pytest.mark.parametrize(
+    ("text", "cause", "settled_by"),
+    [
+        ('área,sales\n"1,234",1\n"2,345",2\n"3,456",4\n', "'1,234' in row 2 could be thousands", ["--decimal", "point"]),
+        ("área;sales\n1.234;1,5\n2.345;2\n3.456;4\n", "--decimal", ["--decimal", "comma"]),
+        ("área,sales\n01/02/2024,1\n02/02/2024,2\n03/02/2024,4\n", "--dates", ["--dates", "day-first"]),
+        ("área,sales\n13/02/2024,1\n02/14/2024,2\n03/02/2024,4\n", "has the month first", None),
+        ("área;sales\n1;1,5\n2;2.5\n3;4\n", "decimal comma", None),
+        ("área,sales\n1,5%\n2,6\n3,7%\n", "same unit", None),
+        ("área,sales\n1,1,200\n2,6\n3,7\n", "row 2: it has 3 cells", None),
+        ("área,sales,sales\n1,2,3\n2,3,5\n3,5,6\n", "B and C", None),
+        ("area,revenue\n1,2\n", "There are: 'area', 'revenue'", None),
+        ("área,sales\n1,a\n2,b\n3,4\n", "most of it is not numbers", None),
+        ("área,sales\n1,2\n2,3\n", "too few pairs", None),
+        ("área,sales\n", "too few pairs", None),
+        ("área,sales\n0.1,2\n0.1,3\n0.1,5\n", "x is constant", None),
+        ("", "empty", None),
+        (b"PK\x03\x04\0\0\0", "not text", None),
+    ],
+)
+def test_a_message_names_the_cause(fit, text, cause, settled_by):
+    ran = fit(text)
+    assert ran.code == 2 and cause in ran.err and "data.csv" in ran.err
+    if settled_by:
+        assert line(fit(text, *settled_by))[0] == 3
+
+
+def test_a_workbook_as_data(fit, book_file):
+    cells = {"Notes!A1": "about", "Data!B1": "Title"} | column("Data!C", ["área", 850, "1100", 1250, "=1000*2", "=SUM(C4:C7)"], 3)
+    path = book_file(cells | column("Data!D", ["sales", 19.5, -43.25, 1200.5, 68, "=SUM(D4:D7)"], 3))
+    assert line(run("fit", path, "--y", "sales", "--x", "área", "--format", "json")) == line(fit(CLEAN))
+    assert "Did you mean 'Data'" in run("fit", path, "--y", "D", "--x", "C", "--sheet", "Dta").err
+
+
+def test_dates_in_a_workbook_are_read_as_dates(book_file):
+    cells = column("A", ["day", *(dt.date(2024, 1, n) for n in (1, 2, 4))]) | column("B", ["y", 1, 2, 5])
+    path = book_file(cells, formats=dict.fromkeys(["A2", "A3", "A4"], "d-mmm-yy"), date_1904=True)
+    assert "2024-01-01 to 2024-01-04" in " ".join(run("fit", path, "--y", "y", "--x", "day").out.split())

@@ -1,0 +1,62 @@
+import contextlib
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from sheetreg import FormulaSyntaxError, evaluate
+from sheetreg.syntax.formula import Formula
+from sheetreg.syntax.parser import parse
+from sheetreg.syntax.printer import printed
+
+atoms = st.sampled_from(
+    [
+        *"1 12.5E+3 .5 TRUE #N/A #DIV/0! B2 $C$3 D$4:$E9 A:C $3:5 rate Sheet2!F6 Jan:Dec!A1 B2# LOG10 Tax2024".split(),
+        *['"a""b"', '"B2 %s"', "'My ''own'' sheet'!A1:B2", "{1,-2;\"x\",TRUE}", "[1]Other!A1", "'Q1'!G7"],
+        *["Sales[Price]", "Sales[[#This Row],[A1]]", "Sales[@[Unit '[x']]]"],
+    ]
+)
+formulas = st.recursive(
+    atoms,
+    lambda inner: st.one_of(
+        st.tuples(inner, st.sampled_from([*"+-*/^&=<>", "<>", "<=", ">="]), inner).map("".join),
+        st.tuples(st.sampled_from(["-{}", "+{}", "({})", "({})%", "@({})", "(A1:B9 B2:C3,{})"]), inner).map(lambda p: p[0].format(p[1])),
+        st.lists(inner | st.just(""), min_size=2, max_size=3).map(lambda parts: f"_xlfn.T.INV({','.join(parts)})"),
+    ),
+)
+
+
+@given(formulas)
+def test_parsing_and_printing_round_trip(text):
+    tree = parse(text, 7, 4)
+    assert parse(printed(tree, 7, 4), 7, 4) == tree
+
+
+@given(formulas, st.integers(1, 500), st.integers(1, 60))
+def test_a_filled_copy_has_the_same_tree(text, row, column):
+    formula = Formula(text, 1, 1)
+    copy = formula.text_at(row, column)
+    assert Formula(copy, row, column) == formula
+    assert parse(copy, row, column) == formula.parsed
+    assert formula.copies_among([copy, formula.text_at(row + 1, column), "?"], range(row, row + 3), range(column, column + 1)) == 2
+
+
+@given(st.text(st.sampled_from(list("AB1$:!'\"(){}[]#@,; .+-*%^&<=>eE\n²é")), max_size=14) | st.text(max_size=8))
+def test_only_our_own_error_comes_out(text):
+    assert Formula(text, 3, 3).text_at(3, 3).upper() == text.upper()
+    with contextlib.suppress(FormulaSyntaxError):
+        assert printed(parse(text)) is not None
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [("=1+", "ends too soon"), ("=SUM(1", "is missing"), ('="a', "character 1"), ("={1,2;3}", "differ"), ("=" + "(" * 200 + "1" + ")" * 200, "nested"), ("=" + "1+" * 9000, "longer")],
+)
+def test_errors_name_their_cause(text, cause):
+    with pytest.raises(FormulaSyntaxError, match=cause):
+        parse(text)
+
+
+def test_long_and_deep_formulas_within_the_limits_work():
+    assert evaluate("=" + "+".join(["A1"] * 2500), {"A1": 2}) == 5000
+    assert evaluate("=" + "IF(A1>1,1+" * 64 + "0" + ",0)" * 64, {"A1": 2}) == 64
