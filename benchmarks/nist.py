@@ -1,6 +1,6 @@
 """Correct digits of the coefficients on NIST's reference data for linear least squares.
 
-    python benchmarks/nist.py FOLDER
+python benchmarks/nist.py FOLDER
 """
 
 import re
@@ -60,7 +60,11 @@ def libreoffice(data):
     linest = f"LINEST(A1:A{n},B1:{get_column_letter(k + 1)}{n},{int(data.constant)})"
     # The file would keep 15 digits of a result, so it is saved in two parts.
     for term in range(k + 1):
-        book.active.cell(term + 1, 20, f"=ROUNDSIG(INDEX({linest},1,{k + 1 - term}),8)".replace("ROUNDSIG", "ORG.LIBREOFFICE.ROUNDSIG"))
+        book.active.cell(
+            term + 1,
+            20,
+            f"=ROUNDSIG(INDEX({linest},1,{k + 1 - term}),8)".replace("ROUNDSIG", "ORG.LIBREOFFICE.ROUNDSIG"),
+        )
         book.active.cell(term + 1, 21, f"=ORG.LIBREOFFICE.RAWSUBTRACT(INDEX({linest},1,{k + 1 - term}),T{term + 1})")
     with tempfile.TemporaryDirectory() as folder:
         book.save(path := Path(folder, "book.xlsx"))
@@ -79,4 +83,8 @@ if __name__ == "__main__":
     print("| Data | " + " | ".join(ENGINES) + " |\n" + "|---" * (len(ENGINES) + 1) + "|")
     for path in sorted(Path(sys.argv[1]).glob("*.dat")):
         data = read(path)
-        print(f"| {path.stem} | " + " | ".join(f"{correct_digits(data, solve(data)):.1f}" for solve in ENGINES.values()) + " |")
+        print(
+            f"| {path.stem} | "
+            + " | ".join(f"{correct_digits(data, solve(data)):.1f}" for solve in ENGINES.values())
+            + " |"
+        )

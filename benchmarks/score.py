@@ -45,7 +45,8 @@ def score(path, report):
             counts[verdict] += 1
             if verdict == "wrong":
                 report(
-                    f"{path.name} {Place.cell(block.sheet, row, column)} {block.text_at(row, column)[:150]}  saved {expected!r:.60}, got {value!r:.60}"
+                    f"{path.name} {Place.cell(block.sheet, row, column)} {block.text_at(row, column)[:150]}  "
+                    f"saved {expected!r:.60}, got {value!r:.60}"
                 )
     return counts
 

@@ -36,5 +36,7 @@ def book_file(tmp_path):
 @pytest.fixture(scope="session")
 def adspend(tmp_path_factory):
     path = tmp_path_factory.mktemp("lesson") / "adspend.xlsx"
-    assert run("worksheet", WORKBOOKS / "adspend.csv", "--y", "sales", "--x", "adspend", "--at", 5, "-o", path).code == 0
+    assert (
+        run("worksheet", WORKBOOKS / "adspend.csv", "--y", "sales", "--x", "adspend", "--at", 5, "-o", path).code == 0
+    )
     return path

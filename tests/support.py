@@ -89,7 +89,9 @@ def with_parts(path, changes, target=None):
 def with_rows(path, rows):
     """A workbook whose sheet has this XML for its rows."""
     write_book(path, {"A1": "first", "A2": "second"})
-    return with_parts(path, {"xl/worksheets/sheet1.xml": f'<worksheet xmlns="{MAIN}"><sheetData>{rows}</sheetData></worksheet>'})
+    return with_parts(
+        path, {"xl/worksheets/sheet1.xml": f'<worksheet xmlns="{MAIN}"><sheetData>{rows}</sheetData></worksheet>'}
+    )
 
 
 def through_libreoffice(path, target, recalculate=True, to="xlsx"):

@@ -23,7 +23,13 @@ def decoded(value):
 
 
 def roughly(value):
-    return [roughly(item) for item in value] if isinstance(value, list) else value if isinstance(value, CellError) else pytest.approx(value, rel=1e-10, abs=1e-14)
+    return (
+        [roughly(item) for item in value]
+        if isinstance(value, list)
+        else value
+        if isinstance(value, CellError)
+        else pytest.approx(value, rel=1e-10, abs=1e-14)
+    )
 
 
 def test_excels_edge_cases(reference):
@@ -45,7 +51,9 @@ def test_nist(reference):
 
 @pytest.mark.parametrize(("folder", "least_right", "most_wrong"), [("real", 0.98, 0.0006), ("functions", 0.85, 0.005)])
 def test_the_share_of_cells_that_are_right(reference, folder, least_right, most_wrong):
-    counts = sum((score.score(path, lambda line: None) for path in (reference / "workbooks" / folder).iterdir()), Counter())
+    counts = sum(
+        (score.score(path, lambda line: None) for path in (reference / "workbooks" / folder).iterdir()), Counter()
+    )
     assert counts["right"] >= least_right * counts.total() and counts["wrong"] <= most_wrong * counts.total()
 
 
@@ -55,7 +63,9 @@ def test_check_and_recalc_of_real_workbooks(reference, tmp_path):
         differing += [path.name[:3]] * bool(check_workbook(path).differ)
         load_workbook(path).save(copy := tmp_path / f"copy{path.suffix}", force=True)
         before, after = parts_of(path), parts_of(copy)
-        assert after.keys() == before.keys() and all(after[name] == before[name] for name in before if "worksheets/sheet" not in name)
+        assert after.keys() == before.keys() and all(
+            after[name] == before[name] for name in before if "worksheets/sheet" not in name
+        )
         assert not check_workbook(copy).differ, path.name
     # docs/accuracy.md explains these.
     assert differing == ["024", "026", "082", "083"]
@@ -64,15 +74,24 @@ def test_check_and_recalc_of_real_workbooks(reference, tmp_path):
 PLANTED = {
     **dict.fromkeys(["swapped-ranges", "misaligned-ranges", "stale-value"], "L5"),
     **dict.fromkeys(["short-range", "total-in-range"], "L5:L8"),
-    **{"text-number": "C8:C11", "overwritten-formula": "D10", "drifting-reference": "D5:D16", "typed-coefficient": "L17"},
-    **{"extrapolation": "L16:L17", "wrong-df": "L11", "z-for-t": "L13", "stale-toolpak": "B17:B18", "line-chart-trend": "C5:C16"},
+    "text-number": "C8:C11",
+    "overwritten-formula": "D10",
+    "drifting-reference": "D5:D16",
+    "typed-coefficient": "L17",
+    "extrapolation": "L16:L17",
+    "wrong-df": "L11",
+    "z-for-t": "L13",
+    "stale-toolpak": "B17:B18",
+    "line-chart-trend": "C5:C16",
 }
 
 
 def test_planted_mistakes(reference):
     for path in (reference / "workbooks/planted").iterdir():
         found = sorted((finding.rule, str(finding.places[0].rect)) for finding in audit_workbook(path).problems)
-        assert found == sorted((rule, cell) for rule, cell in PLANTED.items() if path.stem in (rule, "all-mistakes")), path.name
+        assert found == sorted((rule, cell) for rule, cell in PLANTED.items() if path.stem in (rule, "all-mistakes")), (
+            path.name
+        )
 
 
 @pytest.mark.parametrize(

@@ -49,7 +49,9 @@ def main(folder=HERE):
         force=True,
     )
     data = columns("anscombe.csv")
-    (folder / "anscombe.xlsx").write_bytes(quartet_workbook([(numbers(data[f"y{n}"]), numbers(data[f"x{n}"])) for n in range(1, 5)]))
+    (folder / "anscombe.xlsx").write_bytes(
+        quartet_workbook([(numbers(data[f"y{n}"]), numbers(data[f"x{n}"])) for n in range(1, 5)])
+    )
 
 
 if __name__ == "__main__":

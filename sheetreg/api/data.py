@@ -1,11 +1,12 @@
 """The one reader of data tables, for text files and workbooks alike."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from ..book import UNKNOWN
+from ..book import UNKNOWN, Block
 from ..engine.calculation import Calculation
 from ..errors import InputError, UnknownName
 from ..files.delimited import Rows, read_delimited
@@ -15,11 +16,13 @@ from ..files.table import Picker, Table, read_table
 from ..files.workbooks import OTHER_SUFFIXES, SUFFIXES, Opened, open_workbook
 from ..functions.context import allow
 from ..stats.fit import Fit
-from ..syntax.address import WHOLE_SHEET, Place, Rect
+from ..syntax.address import WHOLE_SHEET, Place, Rect, column_number
 from ..values import FormulaError
 from ..values.coerce import text_of
 from ..values.dates import DAYS_TO_1904
 from .regression import fit
+
+_TOTAL = re.compile(r"=(?:SUM\(|AVERAGE\(|SUBTOTAL\(\d+,)\$?([A-Z]+)\$?\d+:\$?\1\$?(\d+)\)")
 
 
 class Source(NamedTuple):
@@ -85,7 +88,15 @@ def _rows_of(calculation: Calculation, sheet: str) -> Rows:
         values[tag == UNKNOWN] = "a formula that cannot be calculated"
         for row, line in zip(cells[rect.top - 1 : rect.bottom], values.tolist()):
             row += [None] * (rect.left - 1 - len(row)) + line
-    return Rows(f"{book.path}, sheet {sheet}", cells)  # type: ignore[arg-type]
+    return Rows(f"{book.path}, sheet {sheet}", cells, totals=tuple(_totals(book.sheets[sheet].blocks)))  # type: ignore[arg-type]
+
+
+def _totals(blocks: list[Block]) -> Iterator[tuple[int, int]]:
+    for block in blocks:
+        if block.rect.height == 1:
+            summed = _TOTAL.fullmatch(block.text_at(block.rect.top, block.rect.left))
+            if summed and column_number(summed[1]) == block.rect.left and int(summed[2]) < block.rect.top:
+                yield from block.rect.cells()
 
 
 def _with_dates(table: Table, opened: Opened, sheet: str) -> Table:

@@ -110,7 +110,9 @@ def fit_columns(known_y_2d: Any, known_x: Any) -> Lines:
     _require_equal(y.shape[0], x.shape[0])
     _warn_of_text_numbers(y.reshape(-1) if y.text is not None else x[:0], x.reshape(-1), 2)
     errors = pair_errors(y, x)
-    return _lines(fit_rows(with_gaps(y).T, with_gaps(x).T, _FOUR), None if errors is None else errors.any(0))
+    return _lines(
+        fit_rows(with_gaps(y).T, with_gaps(x).T, _FOUR), None if errors is None else np.asarray(errors.any(0))
+    )
 
 
 def linest(

@@ -145,7 +145,7 @@ def _add_effect(model: Model, finding: Finding, fixes: Sequence[Fix], regression
     ends.sort(
         key=lambda change: (
             change[0] in direct,
-            abs(change[2] - a) / (abs(change[2]) + abs(a)) if isinstance(a := change[1], float) else 1,
+            _relative_change(change[1], change[2]),
         )
     )
     told = dict.fromkeys([*own[:1], *ends[-1:]] or changes[:1])
@@ -170,7 +170,7 @@ def figure(value: Value) -> str:
 
 def _summary(regression: Regression) -> FoundRegression:
     fit, n = regression.fit, int(regression.kept.sum())
-    figures = (fit.slope, fit.intercept, fit.rsq, fit.steyx) if fit else (None,) * 4
+    slope, intercept, rsq, steyx = (fit.slope, fit.intercept, fit.rsq, fit.steyx) if fit else (None,) * 4
     sources = {
         "by hand": regression.figures,
         "chart trendline": regression.charts,
@@ -185,8 +185,15 @@ def _summary(regression: Regression) -> FoundRegression:
         regression.y_header,
         regression.x_header,
         regression.y.values.size if regression.several_x else n,
-        *figures,
+        slope,
+        intercept,
+        rsq,
+        steyx,
         [str(place) for place in regression.places],
         found_in,
-        fit and (fit.x[::step].copy(), fit.y[::step].copy()),
+        (fit.x[::step].copy(), fit.y[::step].copy()) if fit else None,
     )
+
+
+def _relative_change(old: object, new: object) -> float:
+    return abs(new - old) / (abs(new) + abs(old)) if isinstance(old, float) and isinstance(new, float) else 1.0

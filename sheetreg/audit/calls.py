@@ -66,19 +66,13 @@ def data_of(cells: Cells, use: Use) -> tuple[Series, Series]:
     cell = use.cell
     if use.slides and (start := _source(cells, use.y, cell)) and start.rect.size < 3:
         cell = cell_of(use.place, use.place.rect.size - 1)
-    places = [node and cells.place_of(node, cell) for node in (use.y, use.x)]
+    places = [cells.place_of(node, cell) if node else None for node in (use.y, use.x)]
     whole = [(place, cells.clipped(place)) for place in places if place and cells.clipped(place) != place]
-    found = []
+    found: list[Series] = []
     for node, place in zip((use.y, use.x), places):
         if node is None:
-            found.append(
-                Series(
-                    "1, 2, 3, …",
-                    Values(np.arange(1.0, found[0].values.size + 1).reshape(found[0].values.shape)),
-                    None,
-                    True,
-                )
-            )
+            counting = np.arange(1.0, found[0].values.size + 1).reshape(found[0].values.shape)
+            found.append(Series("1, 2, 3, …", Values(counting), None, True))
         elif place is None:
             text = printed(node, *cell.rect[:2])
             found.append(Series(text, cells.evaluated(node, cell, array=True), _source(cells, node, cell), True))

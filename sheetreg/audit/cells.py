@@ -137,7 +137,8 @@ class Cells:
     def headers(self, place: Place) -> list[str]:
         """The texts before a series, nearest first."""
         across = is_across(place.rect)
-        start = Place(place.sheet, with_span(place.rect.first, *[span(self.extent(place), across)[0]] * 2, across))
+        first, _ = span(self.extent(place), across)
+        start = Place(place.sheet, with_span(place.rect.first, first, first, across))
         return list(self._texts(start, -(not across), -across, 6))
 
     def label(self, cell: Place) -> str:

@@ -1,8 +1,7 @@
 """Gathering a workbook's regressions, by the data that they fit."""
 
 from collections.abc import Iterator
-from itertools import product
-from os.path import commonprefix
+from itertools import product, takewhile
 
 import numpy as np
 
@@ -27,6 +26,18 @@ _SEEDS = {"SUM", "AVERAGE", "SUMPRODUCT", "COVAR", "COVARIANCE.S", "COVARIANCE.P
 _MOST_TRACED = 150
 
 
+def _are_deviations(regression: Regression, others: list[Fit]) -> bool:
+    """Whether its data is another regression's less the means, and so a step of that one's working."""
+
+    def is_centred(fit: Fit) -> bool:
+        return close(fit.mean_x + fit.sd_x, fit.sd_x) and close(fit.mean_y + fit.sd_y, fit.sd_y)
+
+    if regression.uses or (fit := regression.fit) is None or not is_centred(fit):
+        return False
+    spread = sorted((fit.sd_x, fit.sd_y))
+    return any(not is_centred(other) and all(map(close, sorted((other.sd_x, other.sd_y)), spread)) for other in others)
+
+
 class Model(Cells):
     """A workbook as the rules see it."""
 
@@ -38,7 +49,8 @@ class Model(Cells):
         self.stale_toolpaks: list[tuple[ToolPak, Regression]] = []
         self.not_checked: list[str] = []
 
-        correlations, pairs = [], {}
+        correlations: list[Use] = []
+        pairs: dict[tuple[Place, Place], None] = {}
         for block in self.book.blocks:
             calls = self.calls(block)
             if not calls.isdisjoint([*POSITIONS, *SYMMETRIC]) or any(
@@ -79,8 +91,8 @@ class Model(Cells):
         return self._found.get(self._key(y, x))
 
     def described(self, y: Series, x: Series) -> Regression:
-        headers = (next(iter(self.headers(series.cells)), "") if series.cells else "" for series in (y, x))
-        return Regression(y, x, *headers)
+        y_header, x_header = (next(iter(self.headers(series.cells)), "") if series.cells else "" for series in (y, x))
+        return Regression(y, x, y_header, x_header)
 
     def _regression(self, y: Series, x: Series) -> Regression:
         if (key := self._key(y, x)) not in self._found:
@@ -136,6 +148,8 @@ class Model(Cells):
             for key, known in self._found.items()
             if known.uses and not known.slides and self._is_built_on(known)
         }
+        fits = [fit for known in (*candidates.values(), *self.regressions) if not known.slides and (fit := known.fit)]
+        candidates = {key: each for key, each in candidates.items() if not _are_deviations(each, fits)}
         if len(candidates) > 2 * _MOST_TRACED:
             self.not_checked.append(
                 f"Only {2 * _MOST_TRACED} of {len(candidates):,} pairs of series were searched for by-hand working."
@@ -205,9 +219,8 @@ class Model(Cells):
 
         def likeness(regression: Regression) -> tuple[bool, int]:
             sheet = regression.data[0].sheet if regression.data else ""
-            return pasted.corner.sheet.startswith(sheet + " ") or sheet == pasted.corner.sheet, len(
-                commonprefix([sheet, pasted.corner.sheet])
-            )
+            alike = takewhile(lambda letters: letters[0] == letters[1], zip(sheet, pasted.corner.sheet))
+            return f"{pasted.corner.sheet} ".startswith(sheet + " "), len(list(alike))
 
         return sorted((r for r in self.regressions if not r.slides), key=likeness, reverse=True)
 

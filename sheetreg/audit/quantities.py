@@ -19,13 +19,14 @@ def results(fit: Fit) -> dict[str, float]:
 def scale_of(figure: str, fit: Fit) -> float:
     """The size against which a result counts as 0."""
     sizes = {"slope": fit.sd_y / fit.sd_x, "intercept": abs(fit.mean_y) + fit.sd_y, "standard error": 100 * fit.sd_y}
-    return sizes.get(figure, 1.0)
+    return float(sizes.get(figure, 1.0))
 
 
 def is_cancellation(figure: str, value: float, fit: Fit) -> bool:
     """Whether a result is no further off than raw sums of such large numbers would leave it."""
     cancellation = 1e-15 * fit.n * max(abs(fit.mean_x) / fit.sd_x, abs(fit.mean_y) / (fit.sd_y or 1)) ** 2
-    return abs(value - results(fit)[figure]) <= cancellation * (abs(results(fit)[figure]) + scale_of(figure, fit))
+    right = results(fit)[figure]
+    return bool(abs(value - right) <= cancellation * (abs(right) + scale_of(figure, fit)))
 
 
 def is_known_figure(value: float, fit: Fit) -> bool:

@@ -145,4 +145,4 @@ class Book:
 
     def formula_at(self, place: Place) -> str | None:
         block = self.block_at(place)
-        return block and block.text_at(place.rect.top, place.rect.left)
+        return block.text_at(place.rect.top, place.rect.left) if block else None

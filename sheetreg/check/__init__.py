@@ -11,6 +11,8 @@ from ..values import Dialect
 from .checker import check
 from .results import CheckReport
 
+__all__ = ["CheckReport", "check_workbook"]
+
 
 def check_workbook(
     path: PathLike,

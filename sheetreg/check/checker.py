@@ -113,10 +113,11 @@ class _Checker:
             return None
         # Cells refused one by one for the same cause read as one.
         found, inverse = np.unique(codes, return_inverse=True)
-        reasons = [self._calculation.spelled(self._calculation.reasons[code], block) for code in found.tolist()]
+        causes = [self._calculation.reasons[code] for code in found.tolist()]
+        reasons = [self._calculation.spelled(cause, block) for cause in causes]
         for reason in dict.fromkeys(filter(None, reasons)):
             cells = np.array([other == reason for other in reasons])[inverse].reshape(codes.shape)
-            self._add(block, cells, "unchecked", reason, root=not reason.startswith("it needs "))
+            self._add(block, cells, "unchecked", reason, root=reason == causes[reasons.index(reason)].cause)
         return np.asarray(codes != 0)
 
     def _trace(self) -> None:

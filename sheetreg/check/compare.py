@@ -26,4 +26,4 @@ def agreeing(saved: Values, calculated: Values, relative: float, absolute: Array
         same &= (saved.tags != TEXT) | (saved.text == calculated.text)
     if (doubtful := ~same & (calculated.tags >= LOGICAL) & (calculated.tags != TEXT)).any():
         same[doubtful] = list(map(saved_as, saved[doubtful].tolist(), calculated[doubtful].tolist()))
-    return same
+    return np.asarray(same)

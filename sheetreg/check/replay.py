@@ -4,7 +4,7 @@ If that gives the cell's own saved value, any difference comes from further up. 
 in its inputs, it shows how far rounding alone can move the result.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import cached_property
 from typing import Any
 
@@ -46,7 +46,7 @@ class Replay:
 
     def __init__(self, calculation: Calculation) -> None:
         self.book, self.reasons = calculation.book, calculation.reasons
-        self.functions = FUNCTIONS
+        self.functions: Mapping[str, Function] = FUNCTIONS
         self.ranges: dict[tuple[str, Rect], Values] = {}
         self._calculation = calculation
         self._grids: dict[str, Grid] = {}

@@ -14,7 +14,12 @@ from .output import complain, dialect_option, force_option, format_option, progr
     "--against", type=click.Choice(["formulas", "libreoffice"]), help="Let an independent engine recalculate."
 )
 @click.option("--strict", is_flag=True, help="Fail unless every formula was compared.")
-@click.option("--all", "everything", is_flag=True, help="List every block that differs, and not only the root causes.")
+@click.option(
+    "--all",
+    "everything",
+    is_flag=True,
+    help="List every block that differs or is unchecked, and not only the root causes.",
+)
 @dialect_option
 @format_option
 def check(books: tuple[str, ...], against: Any, strict: bool, everything: bool, dialect: Any, style: str) -> None:
@@ -29,7 +34,8 @@ def check(books: tuple[str, ...], against: Any, strict: bool, everything: bool, 
     from ..files.workbooks import workbooks_in
     from ..report.checks import check_lines
 
-    paths, reports = workbooks_in(list(books)), []
+    paths = workbooks_in(list(books))
+    reports: list[CheckReport] = []
     for path in paths:
         try:
             with progress(f"Checking {len(reports) + 1} of {len(paths)}") as advance:

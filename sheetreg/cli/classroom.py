@@ -57,7 +57,7 @@ def assign(
         x_unit = DAYS if table.are_dates[1] else x_unit
     recipe = recipe._replace(n=recipe.n if n is None else n, strength=recipe.strength if strength is None else strength)
 
-    files = {}
+    files: dict[Path, bytes] = {}
     with progress("Assigning") as advance:
         for each in assignments(students, seed, recipe, confidence_of(given), x_unit, Unit.parse(given["y_unit"])):
             files |= {folder / each.file_name: data for folder, data in zip(folders, each.workbooks())}

@@ -231,9 +231,10 @@ def worksheet(
     lesson = lesson_of(table, at, given, note)
     wanted = [name for names in sheets for name in names.split(",")] or None
     write_file(output, workbook_of(lesson, wanted, exercise), force, [data])
-    for line in dropped_rows(table):
-        tell(line)
+    for dropped in dropped_rows(table):
+        tell(dropped)
     line = lesson.fit
     tell(
-        f"Wrote {output}: {line.n:,} pairs, slope {figure(line.slope)}, intercept {figure(line.intercept)}, R² {figure(line.rsq)}."
+        f"Wrote {output}: {line.n:,} pairs, slope {figure(line.slope)}, intercept {figure(line.intercept)}, "
+        f"R² {figure(line.rsq)}."
     )

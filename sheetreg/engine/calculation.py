@@ -230,10 +230,10 @@ class Calculation:
 
     def refuse(self, block: Block, rect: Rect, refused: list[tuple[Array | None, Reason]]) -> None:
         """Some cells have no value. Each lends its saved one, unless something that it reads has changed."""
-        codes = np.zeros(rect.size, np.int32)
+        codes: Array = np.zeros(rect.size, np.int32)
         for members, reason in refused[::-1]:
-            index = 0 if members is None else int(members[0])
-            root = Place(block.sheet, rect.first.shifted(*divmod(index, rect.width)))
+            own = rect if members is None else rect.first.shifted(*divmod(int(members[0]), rect.width))
+            root = Place(block.sheet, own)
             codes[slice(None) if members is None or block.kind != "filled" else members] = len(self.reasons)
             self.reasons.append(Reason(reason.cause, reason.root or root))
         codes = codes.reshape(rect.height, rect.width)

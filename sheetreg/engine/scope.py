@@ -313,5 +313,9 @@ def _selected(operand: Operand, cells: Array) -> Operand:
     if isinstance(operand, Areas):
         parts = [_selected(part, cells) for part in operand.parts]
         return next((part for part in parts if isinstance(part, Values)), None) or Areas(tuple(parts))  # type: ignore[arg-type]
-    top, left, bottom, right, errors = (item[cells] if np.size(item) > 1 else item for item in operand[1:])
+    top, left, bottom, right, errors = (_of_cells(item, cells) for item in operand[1:])
     return area_from(operand.sheet, top, left, bottom, right, errors)
+
+
+def _of_cells(item: Any, cells: Array) -> Any:
+    return item[cells] if np.size(item) > 1 else item

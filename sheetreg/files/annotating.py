@@ -46,11 +46,13 @@ _AFTER_FORMATTING = [
 _VML = (
     '<xml xmlns:v="urn:schemas-microsoft-com:vml" xmlns:o="urn:schemas-microsoft-com:office:office" '
     'xmlns:x="urn:schemas-microsoft-com:office:excel"><o:shapelayout v:ext="edit"><o:idmap v:ext="edit" data="{}"/>'
-    '</o:shapelayout><v:shapetype id="_x0000_t202" coordsize="21600,21600" o:spt="202" path="m,l,21600r21600,l21600,xe">'
+    '</o:shapelayout><v:shapetype id="_x0000_t202" coordsize="21600,21600" o:spt="202" '
+    'path="m,l,21600r21600,l21600,xe">'
     '<v:stroke joinstyle="miter"/><v:path gradientshapeok="t" o:connecttype="rect"/></v:shapetype></xml>'
 )
 _SHAPE = (
-    '<v:shape xmlns:v="urn:schemas-microsoft-com:vml" xmlns:x="urn:schemas-microsoft-com:office:excel" id="_x0000_s{id}" '
+    '<v:shape xmlns:v="urn:schemas-microsoft-com:vml" xmlns:x="urn:schemas-microsoft-com:office:excel" '
+    'id="_x0000_s{id}" '
     'type="#_x0000_t202" style="position:absolute;width:330pt;height:130pt;visibility:hidden" fillcolor="#ffffe1">'
     '<v:textbox/><x:ClientData ObjectType="Note"><x:MoveWithCells/><x:SizeWithCells/>'
     "<x:Anchor>{left},15,{row},2,{right},15,{bottom},2</x:Anchor><x:AutoFill>False</x:AutoFill>"
@@ -129,7 +131,8 @@ class _Editor:
 
     def highlight_style(self, colour: str) -> int:
         plain = (
-            '<styleSheet xmlns="{}"><fonts><font/></fonts><fills><fill><patternFill patternType="none"/></fill></fills><borders><border/>'
+            '<styleSheet xmlns="{}"><fonts><font/></fonts><fills><fill><patternFill patternType="none"/></fill>'
+            "</fills><borders><border/>"
             "</borders><cellStyleXfs><xf/></cellStyleXfs><cellXfs><xf/></cellXfs></styleSheet>"
         )
         styles = self._related(self._package.workbook_part, "styles", "xl/styles.xml", plain)
@@ -181,7 +184,7 @@ class _Editor:
         return new
 
     def _draw(self, part: str, sheet: Element, number: int, cells: list[Rect]) -> None:
-        """Excel shows a comment only if it has a shape. That drawing is often not well-formed, so it is edited as text."""
+        """Excel shows a comment only if it has a shape. That drawing is often ill-formed, so it is edited as text."""
         if (link := sheet.find("{*}legacyDrawing")) is not None:
             drawing = self._package.relationships(part)[relationship_id(link)].part
             markup = self._package.read(drawing)

@@ -17,6 +17,8 @@ class Rows(NamedTuple):
     """Of the file, and of the sheet if there is one."""
     cells: list[list[Value]]
     delimiter: str = ""
+    totals: tuple[tuple[int, int], ...] = ()
+    """The row and column of each formula that sums up the cells above it."""
 
 
 def read_delimited(path: str) -> Rows:

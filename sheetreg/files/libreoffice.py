@@ -21,7 +21,7 @@ def find_libreoffice() -> str | None:
 
 def _settings(recalculate: bool) -> str:
     # Left to itself LibreOffice echoes an xlsx file's saved values. 0 is always to recalculate, 1 never.
-    settings = {
+    settings: dict[str, dict[str, object]] = {
         "Calc/Formula/Load": {"OOXMLRecalcMode": int(not recalculate), "ODFRecalcMode": int(not recalculate)},
         "Calc/Content/Update": {"Link": 1},
         "Common/Security/Scripting": {

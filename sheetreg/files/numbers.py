@@ -23,7 +23,8 @@ _DRESSED = re.compile(
 )
 _DIGITS = {
     mark: re.compile(
-        rf"(?:[0-9]+|[1-9][0-9]{{0,2}}(?:([{group}' ])[0-9]{{3}})(?:\1[0-9]{{3}})*|[1-9][0-9]?(?:{group}[0-9]{{2}})+{group}[0-9]{{3}})"
+        rf"(?:[0-9]+|[1-9][0-9]{{0,2}}(?:([{group}' ])[0-9]{{3}})(?:\1[0-9]{{3}})*"
+        rf"|[1-9][0-9]?(?:{group}[0-9]{{2}})+{group}[0-9]{{3}})"
         rf"(?:{decimal}[0-9]*)?|{decimal}[0-9]+"
     )
     for mark, decimal, group in (("point", r"\.", ","), ("comma", ",", r"\."))
@@ -70,7 +71,7 @@ def is_missing(cell: Value) -> bool:
 
 def read_numbers(cells: Sequence[Value], rows: Sequence[int], where: str, spelling: Spelling) -> Numbers:
     """`rows` number the cells in messages, and `where` names the column."""
-    values = try_array(cells, on_fail=np.nan, on_type_error=np.nan, inf=np.nan, allow_underscores=False)  # type: ignore[call-overload]
+    values = try_array(cells, on_fail=np.nan, on_type_error=np.nan, inf=np.nan, allow_underscores=False)
     rest = np.flatnonzero(np.isnan(values)).tolist()
     odd = [index for index in rest if not is_missing(cells[index])]
     if bool in set(map(type, cells)):
@@ -135,7 +136,7 @@ class _Column:
         mark = self._spelling.decimal or self._decimal_mark(marks)
         if against := next((text for text, found in marks.items() if mark not in found), None):
             raise self._problem(f"{{}} is not a number with a decimal {mark}", against)
-        readings, units = {}, {}
+        readings, units = {}, dict[str, str]()
         for text in marks:
             match = _DRESSED.fullmatch(text)
             assert match

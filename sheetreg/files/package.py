@@ -31,7 +31,7 @@ class Relationship(NamedTuple):
 
 def parse_xml(data: bytes) -> Element:
     root = etree.fromstring(data, etree.XMLParser(resolve_entities=False, no_network=True, remove_comments=True))
-    if root.getroottree().docinfo.doctype:  # type: ignore[attr-defined]
+    if root.getroottree().docinfo.doctype:  # type: ignore[union-attr]
         raise ValueError("it declares XML entities or a document type, which a workbook never needs")
     return root
 
@@ -87,7 +87,7 @@ class Package:
                     self._unpacked += len(piece)
                     self._progress(min(1.0, self._unpacked / self._size))
                 yield piece
-        except (isal_zlib.error, struct.error):
+        except (isal_zlib.error, struct.error):  # type: ignore[misc]
             size = -1
         if (size, checksum) != (entry.file_size, entry.CRC):
             raise InputError(f"{self.path}: the part {part} cannot be unpacked, so the workbook is damaged")

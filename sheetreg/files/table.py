@@ -18,7 +18,8 @@ from .numbers import Spelling, is_missing, is_numeric, marks_that_read, read_num
 
 _HEADER_ROWS = 200
 _SUMMARY_WORD = (
-    r"(?:grand |sub-? ?|overall )?(?:totals?|totale|totaal|sums?|summe|suma|somme|soma|gesamt(?:summe)?|insgesamt|итого|всего"
+    r"(?:grand |sub-? ?|overall )?(?:totals?|totale|totaal|sums?|summe|suma|somme|soma|gesamt(?:summe)?|insgesamt"
+    r"|итого|всего"
     r"|сумма|合计|合計|总计|mean|average|avg|mittelwert|durchschnitt|media|média|moyenne|promedio|среднее|σ)"
 )
 
@@ -64,7 +65,14 @@ class Picker:
         self._source, self._cells = source, source.cells
         keys = {_key(name) for name in wanted}
         top = self._cells[:_HEADER_ROWS]
-        matches = [(len(keys & set(map(_key, row))), sum(not _is_blank(cell) for cell in row)) for row in top]
+        words = {key for key in keys if len(key) > 1}  # a letter beside numbers is a row's label, and no header
+        matches = [
+            (
+                len((words if any(map(is_numeric, row)) else keys) & set(map(_key, row))),
+                sum(not _is_blank(cell) for cell in row),
+            )
+            for row in top
+        ]
         best = max(matches, default=(0, 0))
         self.found_headers = best[0]
         self.start = matches.index(best) + 1 if best[0] else self._first_numeric_row()
@@ -153,7 +161,9 @@ def read_table(source: Rows, wanted: Sequence[str], label: str | None = None, sp
     kept, rows = ~np.isnan(matrix).any(0), columns[0].rows
     lines = source.cells[rows[0] - 1 : rows[-1]] if columns[0].rect.width == 1 and rows else []
     reasons = {index: _why_dropped(columns, matrix, index, lines) for index in np.flatnonzero(~kept).tolist()}
-    for index in _summary_rows(matrix, kept, lines):
+    fitted = {column.rect.left for column in columns if column.rect.width == 1}
+    summed = [rows.index(row) for row, column in source.totals if row in rows and column in fitted]
+    for index in (*summed, *_summary_rows(matrix, kept, lines)):
         kept[index], reasons[index] = False, "it is a row of totals or means"
     return Table(
         source.name,

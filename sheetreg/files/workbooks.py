@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..book import UNSAVED, Book
+from ..book.grid import Panel
 from ..errors import InputError
 from ..values import Dialect, Value, Values
 from ..values.python import to_value
@@ -84,7 +85,7 @@ def _converted(data: bytes, path: str) -> Opened:
     return Opened(package, book, converted=True)
 
 
-def _is_compact(panels: list[Any]) -> bool:
+def _is_compact(panels: list[Panel]) -> bool:
     return max(panel.rect.bottom for panel in panels) * max(panel.rect.right for panel in panels) < 20_000_000
 
 

@@ -1,5 +1,6 @@
-"""The spreadsheet functions: the registry, and one file for each family."""
+"""The spreadsheet functions: the registry, and one file for each family, which registers its own when imported."""
 
+# ruff: noqa: F401
 from . import (
     aggregates,
     arithmetic,
@@ -21,9 +22,4 @@ from . import (
 )
 from .registry import FUNCTIONS, Function
 
-__all__ = [
-    "FUNCTIONS",
-    "Function",
-    *("aggregates", "arithmetic", "arrays", "criteria", "dates", "distributions", "finance", "information"),
-    *("linest", "logic", "long_tail", "lookup", "order", "paired", "references", "text", "units"),
-]
+__all__ = ["FUNCTIONS", "Function"]

@@ -27,12 +27,12 @@ def sum_of_squares(sample: Sample) -> Any:
 
 @aggregate("PRODUCT", running=True)
 def product(sample: Sample) -> Any:
-    return sample.fold(np.multiply, sample.num, 1.0) * (sample.count > 0)
+    return sample.fold(np.multiply, sample.num, 1.0) * (sample.n > 0)
 
 
 @aggregate("COUNT", running=True, passes_errors=False)
 def count(sample: Sample) -> Array:
-    return sample.count
+    return sample.n
 
 
 @aggregate("COUNTA", running=True, passes_errors=False, typed=lambda values: Values(values.num))
@@ -51,7 +51,7 @@ def count_blank(context: Context, node: Node) -> Values:
 @aggregate("AVERAGE", running=True)
 @aggregate("AVERAGEA", running=True, everything=True)
 def average(sample: Sample) -> Values:
-    n = sample.count
+    n = sample.n
     return unless(n == 0, CellError.DIV0, sample.total(sample.num) / n)
 
 
@@ -72,18 +72,18 @@ def minimum(sample: Sample) -> Array:
 @aggregate("GEOMEAN", running=True)
 def geometric_mean(sample: Sample) -> Array:
     logs = sample.total(np.log(sample.num))
-    return only(np.isfinite(logs), np.exp(logs / sample.count))
+    return only(np.isfinite(logs), np.exp(logs / sample.n))
 
 
 @aggregate("HARMEAN", running=True)
 def harmonic_mean(sample: Sample) -> Values:
-    n = sample.count
+    n = sample.n
     return unless(n == 0, CellError.NA, n / sample.total(only(sample.num > 0, 1 / sample.num)))
 
 
 def _deviations(sample: Sample) -> Array:
     """From the mean. The second pass takes out what rounding left, so that equal numbers give zeros."""
-    deviations, n = sample.num, sample.count[:, None]
+    deviations, n = sample.num, sample.n[:, None]
     for _ in range(2):
         deviations = deviations - sample.total(deviations)[:, None] / n
     return deviations
@@ -95,16 +95,16 @@ def squared_deviations(sample: Sample) -> Any:
 
 @aggregate("DEVSQ")
 def devsq(sample: Sample) -> Array:
-    return only((sample.count > 0) | (sample.dialect == "sheets"), squared_deviations(sample))
+    return only((sample.n > 0) | (sample.dialect == "sheets"), squared_deviations(sample))
 
 
 @aggregate("AVEDEV")
 def mean_deviation(sample: Sample) -> Any:
-    return sample.total(np.abs(_deviations(sample))) / sample.count
+    return sample.total(np.abs(_deviations(sample))) / sample.n
 
 
 def variance(sample: Sample, lost: int = 1, root: bool = False) -> Values:
-    df = sample.count - lost
+    df = sample.n - lost
     result = squared_deviations(sample) / df
     return unless(df <= 0, CellError.DIV0, np.sqrt(result) if root else result)
 
@@ -120,7 +120,7 @@ population_deviation = _spread("_xlfn.STDEV.P STDEVP", "STDEVPA", 0, True)
 
 
 def _moment(sample: Sample, order: int, lost: int, finish: Callable[[Array, Array], Any]) -> Values:
-    n, deviations = sample.count, _deviations(sample)
+    n, deviations = sample.n, _deviations(sample)
     spread = np.sqrt(sample.total(deviations**2) / (n - lost))
     standardised = sample.total((deviations / spread[:, None]) ** order)
     return unless((n < order) | (spread == 0), CellError.DIV0, finish(standardised, n))

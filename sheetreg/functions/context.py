@@ -83,11 +83,15 @@ class Context(Protocol):
 
     size: int
     sheet: str
-    rows: Any
-    columns: Any
     mode: Mode
     dialect: Dialect
     date1904: bool
+
+    @property
+    def rows(self) -> Any: ...
+
+    @property
+    def columns(self) -> Any: ...
 
     def operand(self, node: Node, array: bool = False) -> Operand:
         """A node's value, or the cells that it refers to. `array` makes its operators work on ranges."""

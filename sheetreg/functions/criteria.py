@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -35,14 +36,15 @@ class _Cells:
             self._numeric_texts.setdefault(number_of_text(text), []).append(code)
 
     def _texts_where(self, test: Callable[[str], Any]) -> Array:
-        return np.array([*(bool(test(text)) for text in self._codes), False])[self._text_code]
+        return np.array([*(bool(test(text)) for text in self._codes), False]).take(self._text_code)
 
     def meeting(self, criterion: Value) -> Any:
         symbol, target = "", 0.0 if criterion is None else criterion
         if isinstance(criterion, str):
             symbol, rest = re.findall(r"^(<>|<=|>=|[<>=]|)(.*)$", criterion.lower(), re.DOTALL)[0]
             number = number_of_text(rest)
-            target = number if number is not None else {"true": True, "false": False, **_ERRORS}.get(rest, rest)
+            words: dict[str, bool | CellError] = {"true": True, "false": False, **_ERRORS}
+            target = number if number is not None else words.get(rest, rest)
         if target == "" and symbol in ("", "=", "<>"):
             blank = self.tags == BLANK
             return ~blank if symbol == "<>" else blank if symbol else blank | self._equal("", False)
@@ -90,7 +92,7 @@ def _where(
         cell = position // each if batch > 1 else 0
         if (key := (cell, question, *map(type, question))) not in answers:
             own = [table if len(table.num) == 1 else table[cell] for table in tables]
-            met = [t.remember("cells", lambda t=t: _Cells(t)).meeting(c) for t, c in zip(own, question)]
+            met = [t.remember("cells", partial(_Cells, t)).meeting(c) for t, c in zip(own, question)]
             chosen = np.logical_and.reduce(met)
             if chosen[-1] and reduce is None:
                 context.counts_blanks()

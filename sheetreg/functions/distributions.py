@@ -40,7 +40,7 @@ def standardize(x: Array, mean: Any, sd: Any) -> Any:
 
 
 @vectorised("_xlfn.NORM.DIST NORMDIST", N, N, N, CUMULATIVE)
-def normal(x: Array, mean: Any, sd: Any, cumulative: Any) -> Array:
+def normal(x: Array, mean: Any, sd: Any, cumulative: Any) -> Any:
     z = standardize(x, mean, sd)
     return np.where(cumulative, special().ndtr(z), phi(z) / sd)
 
@@ -95,7 +95,7 @@ def t_margin(alpha: Array, sd: Array, n: Array) -> Values:
 
 
 @vectorised("_xlfn.GAMMA.DIST GAMMADIST", N, N, N, CUMULATIVE)
-def gamma_distribution(x: Array, shape: Any, scale: Any, cumulative: Array) -> Array:
+def gamma_distribution(x: Array, shape: Any, scale: Any, cumulative: Array) -> Any:
     shape, z, f = _positive(shape), _not_negative(x) / _positive(scale), special()
     return np.where(cumulative, f.gammainc(shape, z), np.exp(f.xlogy(shape - 1, z) - z - f.gammaln(shape)) / scale)
 
@@ -149,7 +149,7 @@ vectorised("_xlfn.F.INV.RT FINV", N, N, N)(lambda p, m, n: 1 / special().fdtri(_
 
 
 @vectorised("_xlfn.EXPON.DIST EXPONDIST", N, N, CUMULATIVE)
-def exponential(x: Array, rate: Array, cumulative: Array) -> Array:
+def exponential(x: Array, rate: Array, cumulative: Array) -> Any:
     z = _not_negative(x) * _positive(rate)
     return np.where(cumulative, -np.expm1(-z), rate * np.exp(-z))
 
@@ -162,7 +162,7 @@ def weibull(x: Array, shape: Array, scale: Array, cumulative: Array) -> Array:
 
 
 @vectorised("_xlfn.POISSON.DIST POISSON", N, N, CUMULATIVE)
-def poisson(k: Array, mean: Array, cumulative: Array) -> Array:
+def poisson(k: Array, mean: Array, cumulative: Array) -> Any:
     k, mean, f = np.trunc(_not_negative(k)), _not_negative(mean), special()
     return np.where(cumulative, f.pdtr(k, mean), np.exp(f.xlogy(k, mean) - mean - f.gammaln(k + 1)))
 

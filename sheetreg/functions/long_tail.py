@@ -53,6 +53,14 @@ SIGNATURES = {
     "NETWORKDAYS.INTL": "ss|va",
 }
 
+# Their work grows with the size of a number, so that one cell could take hours.
+_COUNTING = {"FACTDOUBLE", "MULTINOMIAL", "PERMUTATIONA", "BINOM.DIST.RANGE", "BINOM.INV", "CRITBINOM"}
+
+
+def _largest(arguments: tuple[Any, ...]) -> float:
+    values = (value for item in arguments for value in (item.objects().flat if isinstance(item, Values) else [item]))
+    return max((abs(value) for value in values if isinstance(value, float)), default=0.0)
+
 
 @cache
 def library() -> tuple[Any, Any, dict[CellError, Any]]:
@@ -96,6 +104,8 @@ def _borrow(stored_name: str, signature: str) -> None:
     def call(*arguments: Any, date1904: bool) -> Value:
         if date1904 or any(argument is False for argument in arguments):
             raise Unsupported(f"{name} is not verified with FALSE as an argument, or in the 1904 date system")
+        if _largest(arguments) > (1e4 if name in _COUNTING else 1e12):
+            raise Unsupported(f"{name} is not verified with numbers this large")
         try:
             with warnings.catch_warnings(action="ignore"):
                 return from_theirs(np.asarray(library()[0][name](*map(to_theirs, arguments)), object).item(0))

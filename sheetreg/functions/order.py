@@ -37,7 +37,7 @@ def _at_position(ordered: Array, position: Any) -> Array:
 @aggregate("MEDIAN")
 def median(sample: Sample) -> Any:
     ordered = np.sort(np.where(sample.counted, sample.num, np.nan), 1)
-    rows, n = np.arange(len(ordered)), sample.count.astype(int)
+    rows, n = np.arange(len(ordered)), sample.n.astype(int)
     return (ordered[rows, (n - 1) // 2] + ordered[rows, n // 2]) / 2
 
 

@@ -213,7 +213,9 @@ def _on_arrays(body: Any, arguments: list[Any], singles: dict[int, Kind], errors
 
 
 def _on_each(body: Any, arguments: list[Any], singles: dict[int, Kind], errors: Array | None) -> Values:
-    shape = np.broadcast_shapes((1, 1, 1), *(arguments[index].shape for index in singles), np.shape(errors))
+    shape = np.broadcast_shapes(
+        (1, 1, 1), *(arguments[index].shape for index in singles), () if errors is None else errors.shape
+    )
     size = shape[0] * shape[1] * shape[2]
     columns = [[argument] * size for argument in arguments]
     for index, kind in singles.items():

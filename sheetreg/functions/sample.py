@@ -29,7 +29,7 @@ class Sample(NamedTuple):
         return np.True_ if self.values.tag is None else self.values.tag == NUMBER
 
     @property
-    def count(self) -> Array:
+    def n(self) -> Array:
         return self.tally(self.counted)
 
     @property
@@ -41,7 +41,7 @@ class Sample(NamedTuple):
 
     def tally(self, marks: Any) -> Array:
         if self.stops is not None:
-            return np.cumsum(np.broadcast_to(marks, self.num.shape))[self.stops - 1].astype(float)
+            return np.cumsum(np.broadcast_to(marks, self.num.shape), dtype=float).take(self.stops - 1)
         return np.full(len(self.num), float(self.num.shape[1] * marks)) if not marks.ndim else marks.sum(1, float)
 
     def fold(self, combine: np.ufunc, terms: Array, neutral: float = 0.0) -> Any:

@@ -1,6 +1,7 @@
 """CONVERT. The sizes are the units' definitions, as Excel rounds them."""
 
 from functools import cache
+from typing import Any
 
 from ..values import CellError, FormulaError
 from .registry import Kind, scalar
@@ -110,7 +111,7 @@ def _sizes() -> dict[str, tuple[str, float]]:
                 entries += [
                     (f"{name.rstrip('+')}{mark}{power}{prefixed}", kind, size**power, power) for mark in ("", "^")
                 ]
-    sizes = {}
+    sizes: dict[str, Any] = {}
     for name, kind, size, power in entries:
         if name.endswith("+"):
             sizes |= {prefix + name[:-1]: (kind, size * 10.0 ** (n * power)) for prefix, n in _PREFIXES.items()}

@@ -38,7 +38,8 @@ def consequences(finding: Finding) -> str:
     home, said = finding.places[0].sheet, []
     if finding.fix and finding.shown_at:
         said.append(
-            f"With {finding.fix} filled, {finding.shown_at.seen_from(home)} goes from {figure(finding.now)} to {figure(finding.fixed)}."
+            f"With {finding.fix} filled, {finding.shown_at.seen_from(home)} goes from {figure(finding.now)} to "
+            f"{figure(finding.fixed)}."
         )
     elif finding.fix and not finding.fix.startswith("="):
         said.append(f"Retype it as {finding.fix}.")
@@ -115,6 +116,9 @@ def rule_lines(rule: Rule) -> list[str]:
 
 
 def rules_markdown() -> Iterator[str]:
-    yield "# Audit rules\n\nMade by `sheetreg rules --format markdown`. The severity is the usual one; a rule may lower it to a note."
+    yield (
+        "# Audit rules\n\nMade by `sheetreg rules --format markdown`. "
+        "The severity is the usual one; a rule may lower it to a note."
+    )
     for name, rule in sorted(all_rules().items()):
         yield f"\n## {name}\n\n**{rule.severity.capitalize()}.** {rule.summary}\n\n{rule.documentation}"

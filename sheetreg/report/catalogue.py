@@ -39,11 +39,17 @@ def function_records() -> list[dict[str, str]]:
 
 def function_lines(markdown: bool = False) -> Iterator[str]:
     if markdown:
-        yield "# Functions\n\nMade by `sheetreg functions --format markdown`. Any other function is reported as unchecked.\n"
+        yield (
+            "# Functions\n\nMade by `sheetreg functions --format markdown`. "
+            "Any other function is reported as unchecked.\n"
+        )
         yield "| Family | Calculated by | Functions |\n|---|---|---|"
     for family, title in _FAMILIES.items():
         names = " ".join(sorted(function.name for function in FUNCTIONS.values() if function.family == family))
         if markdown:
             yield f"| {title} | {_engine(family)} | {names} |"
         else:
-            yield f"{title} (by {_engine(family)})\n{textwrap.fill(names, 100, initial_indent='  ', subsequent_indent='  ')}"
+            yield (
+                f"{title} (by "
+                f"{_engine(family)})\n{textwrap.fill(names, 100, initial_indent='  ', subsequent_indent='  ')}"
+            )

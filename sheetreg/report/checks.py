@@ -45,7 +45,10 @@ def _differing(group: list[CheckedCells]) -> Iterator[str]:
         f"; {counted(moves, 'more cell')} {'differs' if moves == 1 else 'differ'} because of it" if moves else ""
     )
     where = f"{first.place.rect.first}: " if len(group) > 1 or first.place.rect.size > 1 else ""
-    yield f"    {where}saved {shown(first.saved)}, calculated {shown(first.calculated)}{consequence if first.root else '; ' + first.reason}"
+    yield (
+        f"    {where}saved {shown(first.saved)}, "
+        f"calculated {shown(first.calculated)}{consequence if first.root else '; ' + first.reason}"
+    )
 
 
 def _unchecked(group: list[CheckedCells]) -> Iterator[str]:

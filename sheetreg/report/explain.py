@@ -70,11 +70,13 @@ def pairing(cells: Cells, use: Use) -> list[str]:
     regression = Regression(y, x)
     if regression.several_x or y.values.size != x.values.size:
         return [
-            f"{use.function} takes y from {clipped(y.text)} ({y.values.size} cells) and x from {clipped(x.text)} ({x.values.size} cells)"
+            f"{use.function} takes y from {clipped(y.text)} ({y.values.size} cells) and x from {clipped(x.text)} "
+            f"({x.values.size} cells)"
         ]
     dropped = np.flatnonzero(~regression.kept).tolist()
     lines = [
-        f"{use.function} uses {int(regression.kept.sum()):,} of {y.values.size:,} pairs, with y from {clipped(y.text)} and x from {clipped(x.text)}"
+        f"{use.function} uses {int(regression.kept.sum()):,} of {y.values.size:,} pairs, "
+        f"with y from {clipped(y.text)} and x from {clipped(x.text)}"
     ]
     for index in islice(dropped, 2 * _MOST):
         where = " and ".join(

@@ -166,7 +166,10 @@ class Fit:
         return Prediction(at, value, Interval(*bounds[:2]), Interval(*bounds[2:]), outside)
 
     def __repr__(self) -> str:
-        return f"Fit(n={self.n}, slope={self.slope:.6g}, intercept={self.intercept:.6g}, rsq={self.rsq:.6g}, steyx={self.steyx:.6g})"
+        return (
+            f"Fit(n={self.n}, slope={self.slope:.6g}, intercept={self.intercept:.6g}, rsq={self.rsq:.6g}, "
+            f"steyx={self.steyx:.6g})"
+        )
 
     def __str__(self) -> str:
         from .summary import as_text, summary_of

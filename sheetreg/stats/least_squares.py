@@ -51,7 +51,8 @@ def least_squares(y: Array, x: Array, constant: bool = True) -> LeastSquares:
         totals = [sums.total(i) for i in range(k + 1)]
 
         def product(i: int, j: int, centred: bool) -> Decimal:
-            return (sums.centred(i, j) + (0 if centred else totals[i] * totals[j])) * units[i] * units[j] / n
+            whole = sums.centred(i, j) + (0 if centred else totals[i] * totals[j])
+            return Decimal(whole * units[i] * units[j] / n)
 
         matrix = [[product(i, j, constant) for j in range(k + 1)] for i in range(k + 1)]
         means = [total * unit * constant / n for total, unit in zip(totals, units)]

@@ -16,7 +16,10 @@ STRING = r'"(?:[^"]++|"")*+"'
 NUMBER = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
 _INSIDE = r"(?:'.|[^\[\]'])"
 BRACKETED = rf"\[(?:{_INSIDE}|\[{_INSIDE}*+\])*+\]"
-SHEET = rf"(?:'(?:[^']++|'')++'|\[[^\[\]]++\]{_LETTER}*+(?::{_LETTER}++)?|(?:(?!{COLUMN}{ROW}:){_LETTER}++:)?{_LETTER}++|#REF)!"
+SHEET = (
+    rf"(?:'(?:[^']++|'')++'|\[[^\[\]]++\]{_LETTER}*+(?::{_LETTER}++)?"
+    rf"|(?:(?!{COLUMN}{ROW}:){_LETTER}++:)?{_LETTER}++|#REF)!"
+)
 _ERROR = "|".join(re.escape(error.value) for error in CellError)
 
 _TOKEN = re.compile(

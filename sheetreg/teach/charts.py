@@ -65,7 +65,7 @@ def add_chart(
 def _title(text: str, size: int, bold: bool) -> Any:
     font = CharacterProperties(sz=size * 100, b=bold, solidFill=INK)
     run = RegularTextRun(font, re.sub(r"[\x00-\x1f\ud800-\udfff\ufffe\uffff]", " ", text[:200]))
-    return Title(Text(rich=RichText(p=[Paragraph(ParagraphProperties(defRPr=font), r=[run])])), overlay=False)  # type: ignore[arg-type]
+    return Title(Text(rich=RichText(p=[Paragraph(ParagraphProperties(defRPr=font), r=[run])])), overlay=False)
 
 
 def _series(index: int, plotted: Plotted) -> Any:

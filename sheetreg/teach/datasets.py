@@ -82,7 +82,7 @@ def _with_whole_mean(values: Array) -> Array:
     whole = np.floor(shifted)
     nearest = np.lexsort((-values, np.round(whole - shifted, 9)))
     whole[nearest[: round(shifted.sum() - whole.sum())]] += 1
-    return whole
+    return np.asarray(whole)
 
 
 def _around(like: Fit, recipe: Recipe, random: Random) -> tuple[Array, Array, int]:

@@ -72,7 +72,8 @@ class _Exercise:
             else "A typed number earns half marks."
         )
         page.line(
-            f"{lesson.note} Fill the blue cells with formulas, in the order of the steps below the table. {checked}".strip(),
+            f"{lesson.note} Fill the blue cells with formulas, in the order of the steps below the table. "
+            f"{checked}".strip(),
             style=NOTE,
             gap=1,
         )

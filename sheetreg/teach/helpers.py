@@ -52,7 +52,7 @@ class Helpers:
         self.named("highest_x", "Highest x", f"MAX({x.spelled('$')})")
 
     def named(self, name: str | None, label: str, *formulas: str) -> str:
-        """A labelled row of formulas, in which `\\0` and a digit stand for an earlier cell. Returns the address of its last."""
+        """A labelled row of formulas, where `\\0` and a digit stand for an earlier cell. Returns its last address."""
         page = self.page
         page.put(0, label)
         cells = [page.cell(offset) for offset in range(1, len(formulas) + 1)]

@@ -257,7 +257,10 @@ class _Marker:
         place, first = self._places[step.name], int(np.argmin(correct))
         cell, value = place.rect.first.shifted(first), shown.reshape(-1)[first : first + 1]
         if value.tags.item() == UNKNOWN:
-            return f"{cell} cannot be calculated: {self._student.reason_at(self._book.blocks_in(Place(place.sheet, cell))[0], cell)}"
+            return (
+                f"{cell} cannot be calculated: "
+                f"{self._student.reason_at(self._book.blocks_in(Place(place.sheet, cell))[0], cell)}"
+            )
         expected = self._value(self._following, step.formula, step.name).reshape(-1)[first : first + 1].item()
         has = "is empty" if value.item() is None else f"has {_figure(value.item())}"
         return f"{cell} {has}, and from your earlier values it should be {_figure(expected)}"
@@ -271,7 +274,10 @@ class _Marker:
                     if any(
                         p.rect == target and (p.rect.size == 1 or name in _GIVEN) for name, p in self._places.items()
                     ):
-                        return f"a $ is missing: {target} slides as the formula is filled down, so write {target.spelled('$')}"
+                        return (
+                            f"a $ is missing: {target} slides as the formula is filled down, "
+                            f"so write {target.spelled('$')}"
+                        )
         return None
 
 

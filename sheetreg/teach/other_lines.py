@@ -38,7 +38,8 @@ def add_own_line(draft: Draft, lesson: Lesson, helpers: Helpers) -> None:
     put_verdict(
         page,
         Live(
-            f'IF(own_ss<=residual_ss*1.0005+tolerance*s_yy,"✓ As good as least squares",IFERROR({excess},"Yours is larger"))'
+            f'IF(own_ss<=residual_ss*1.0005+tolerance*s_yy,"✓ As good as least squares",IFERROR({excess},"Yours '
+            'is larger"))'
         ),
         3,
         1,
@@ -81,7 +82,8 @@ def add_pitfalls(draft: Draft, lesson: Lesson, helpers: Helpers) -> None:
     page, fit = draft.page("Pitfalls", WIDTHS), lesson.fit
     page.line("Swapping the ranges gives another line, and no error", style=TITLE)
     explanation = (
-        '"SLOPE, INTERCEPT, STEYX and FORECAST take y first. With x first they fit "&x_name&" to "&y_name&", making the '
+        '"SLOPE, INTERCEPT, STEYX and FORECAST take y first. With x first they fit "&x_name&" to "&y_name&", '
+        "making the "
         'sideways misses small. That slope is not even the inverse of the right one: their product is R²."'
     )
     page.paragraph(0, Live(explanation), PARAGRAPH, span=len(WIDTHS), lines=2)

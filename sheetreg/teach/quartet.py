@@ -16,8 +16,14 @@ def quartet_workbook(sets: Sequence[tuple[Sequence[float], Sequence[float]]]) ->
     page = Draft().page("Anscombe's quartet", [15, *[10] * 3 * len(sets)])
     page.sheet.page_setup.orientation = "portrait"
     page.line("Four sets of data, one line: always look at the plot", style=TITLE)
-    page.line("Data from F. J. Anscombe, Graphs in Statistical Analysis, The American Statistician 27 (1973).", style=NOTE, gap=1)
-    page.line(None, *(f"{name}{n + 1}" for n in range(len(sets)) for name in ("x", "y", "ŷ")), style=HEADER, first=LEFT_HEADER)
+    page.line(
+        "Data from F. J. Anscombe, Graphs in Statistical Analysis, The American Statistician 27 (1973).",
+        style=NOTE,
+        gap=1,
+    )
+    page.line(
+        None, *(f"{name}{n + 1}" for n in range(len(sets)) for name in ("x", "y", "ŷ")), style=HEADER, first=LEFT_HEADER
+    )
     top, plots = page.row, []
     for number, (y, x) in enumerate(sets):
         page.row, offset = top, 1 + 3 * number
@@ -33,9 +39,16 @@ def quartet_workbook(sets: Sequence[tuple[Sequence[float], Sequence[float]]]) ->
             page.put(0, label)
             page.put(offset + 1, Live(f"{function}({ranges})"), NUMBER.showing("0.00")._replace(bold=True))
         across = page.address(xs)
-        plots.append([Plotted("Observations", across, page.address(ys)), fitted_line("Fitted line", across, page.address(fitted))])
+        plots.append(
+            [
+                Plotted("Observations", across, page.address(ys)),
+                fitted_line("Fitted line", across, page.address(fitted)),
+            ]
+        )
     page.row += 2
     for number, (plotted, reading) in enumerate(zip(plots, _READINGS), 1):
-        add_chart(page, 0 if number % 2 else 6, (f"Set {number}: {reading}", f"x{number}", f"y{number}"), plotted, width=12)
+        add_chart(
+            page, 0 if number % 2 else 6, (f"Set {number}: {reading}", f"x{number}", f"y{number}"), plotted, width=12
+        )
         page.row += 0 if number % 2 else charts.ROWS
     return page.draft.finished()

@@ -1,6 +1,6 @@
 """The deviation table: a row for each observation, then the totals and the means."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from ..syntax.address import Rect, column_letters
@@ -65,7 +65,7 @@ class Table:
         total = f"SUM({self.rect(column.key)})"
         return Live(f"ROUND({total},{self._lesson.noise_decimals(v)})" if (v := column.sums_to_zero_in) else total)
 
-    def footer(self, title: str, cells: dict[str, tuple[Any, str, str | None]], style: Any = None) -> None:
+    def footer(self, title: str, cells: Mapping[str, tuple[Any, str, str | None]], style: Any = None) -> None:
         """A row under the table. `cells` has the content, number format and name for some columns."""
         band = TOTAL if title == "Total" else MEAN
         self._page.put(0, title, band._replace(align="left"))

@@ -69,7 +69,7 @@ def _working(page: Page, lesson: Lesson) -> Table:
             "General" if column.sums_to_zero_in else formats[column.key],
             column.total,
         )  # type: ignore[assignment]
-    table.footer("Total", totals)  # type: ignore[arg-type]
+    table.footer("Total", totals)
     table.footer("Pairs, n", {"x": (Live("SUMPRODUCT(ISNUMBER(known_x)*ISNUMBER(known_y))"), "#,##0", "n_pairs")})
     table.footer("Mean", {key: (Live(f"total_{key}/n_pairs"), formats[f"mean_{key}"], f"mean_{key}") for key in "xy"})
     return table

@@ -57,7 +57,7 @@ def assert_matches(
         most = cell.calculation.book.saved_digits - 1 if name == "saved" else 17
         same = (
             _as_displayed(cell) if digits == "displayed" else _to_digits(min(digits or DEFAULT_DIGITS, most), abs_tol)
-        )  # type: ignore[type-var, arg-type]
+        )
         for index, actual in values:
             if not (same(index, actual, wanted[index]) or (name == "saved" and saved_as(actual, wanted[index]))):
                 mismatches.append(_Mismatch(cell_of(cell.place, index), name, actual, wanted[index]))
@@ -143,15 +143,19 @@ def _report(cell: Cell, mismatches: list[_Mismatch], digits: int | str) -> Itera
     for mismatch in mismatches:
         by_cell.setdefault(mismatch.cell, []).append(mismatch)
     of_range = f" in {len(by_cell):,} of {cell.place.rect.size:,} cells" * (cell.place.rect.size > 1)
-    yield f"{cell.address} does not match{of_range} ({'as displayed' if digits == 'displayed' else f'to {digits} digits'})"
+    yield (
+        f"{cell.address} does not match{of_range} "
+        f"({'as displayed' if digits == 'displayed' else f'to {digits} digits'})"
+    )
     for place, own in list(by_cell.items())[:_SHOWN]:
         yield f"  {place}  {cell.workbook[str(place)].formula or '(a constant)'}"
         yield f"    expected    {shown(own[0].expected, 17)}"
         for _, source, actual, expected in own:
-            both = isinstance(actual, float) and isinstance(expected, float)
             yield f"    {source:11} {shown(actual, 17)}" + (
-                f"  (digits that agree: {agreeing_digits(actual, expected)})" if both else ""
-            )  # type: ignore[arg-type]
+                f"  (digits that agree: {agreeing_digits(actual, expected)})"
+                if isinstance(actual, float) and isinstance(expected, float)
+                else ""
+            )
         yield from (f"    {line}" for line in _causes(Cells(cell.calculation), own))
 
 
@@ -164,7 +168,10 @@ def _causes(cells: Cells, mismatches: list[_Mismatch]) -> Iterator[str]:
     if saved is not None and not cells.calculation.is_changed(place) and not _near(saved, calculated, 9):
         cells.calculation.calculate([block])
         if not _near(saved, cells.value(place), 9):
-            yield f"Likely cause: a stale saved value. The file has {shown(saved)}, but its formula gives {shown(cells.value(place))}."
+            yield (
+                f"Likely cause: a stale saved value. The file has {shown(saved)}, "
+                f"but its formula gives {shown(cells.value(place))}."
+            )
             return
     if isinstance(actual, float) and isinstance(expected, float) and expected != actual:
         if not expected and abs(actual) < 1e-9:
@@ -179,7 +186,10 @@ def _causes(cells: Cells, mismatches: list[_Mismatch]) -> Iterator[str]:
             if _near(
                 cells.evaluated(replaced(use.tree, {id(use.y): use.x, id(use.x): use.y}), place).item(), expected, 3
             ):
-                yield "Likely cause: y and x are swapped. With its ranges the other way round, the formula gives what you expected."
+                yield (
+                    "Likely cause: y and x are swapped. With its ranges the other way round, "
+                    "the formula gives what you expected."
+                )
                 return
     # The pairs may be dropped further up, as when a forecast reads the slope's cell.
     for source in [place, *(Place(b.sheet, b.rect.first) for b in cells.graph.precedents(block)[:20])]:

@@ -17,7 +17,7 @@ class Case(NamedTuple):
 
 
 def cases(book: Workbook, address: str) -> tuple[list[str], list[Case]]:
-    """The headers as Python names, and each row that is not empty. `address` is a range with its header row, or a table."""
+    """The headers as Python names, and each row that is not empty, of a table or of a range with its header row."""
     table = book.calculation.book.tables.get(address.casefold())
     place = book[f"{address}[[#Headers],[#Data]]" if table else address].place
     header, *rows = book.calculation.book.sheets[place.sheet].saved.read(place.rect).tolist()

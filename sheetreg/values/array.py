@@ -93,7 +93,7 @@ class Values:
 
     @property
     def shape(self) -> tuple[int, ...]:
-        return self.num.shape
+        return self.num.shape  # type: ignore[no-any-return]
 
     @property
     def size(self) -> int:

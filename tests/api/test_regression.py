@@ -34,7 +34,9 @@ def test_a_pair_that_is_not_two_numbers_is_dropped(y):
     assert [pair.position for pair in sheetreg.fit(y, [1, 2, 3, 4]).dropped] == [1]
 
 
-@pytest.mark.parametrize("kind", [list, pd.Series, pl.Series, pd.to_datetime, lambda days: np.array(days, "datetime64[D]")])
+@pytest.mark.parametrize(
+    "kind", [list, pd.Series, pl.Series, pd.to_datetime, lambda days: np.array(days, "datetime64[D]")]
+)
 def test_dates_are_serial_numbers(kind):
     days = kind([dt.date(2024, 1, day) for day in (1, 2, 4)])
     assert sheetreg.intercept([45292, 45293, 45295], days) == 0

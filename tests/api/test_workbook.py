@@ -12,7 +12,11 @@ import sheetreg
 from sheetreg import InputError, NotCalculated, UnknownName, load_workbook
 from sheetreg.engine.calculation import Calculation
 
-MODEL = column("A", [1, 2, 3]) | column("B", ["=A1*2", "=A2*2", "=A3*2"]) | {"C1": "=SUM(B1:B3)", "C2": '=INDIRECT("B"&A1)', "Other!A1": "=1+1"}
+MODEL = (
+    column("A", [1, 2, 3])
+    | column("B", ["=A1*2", "=A2*2", "=A3*2"])
+    | {"C1": "=SUM(B1:B3)", "C2": '=INDIRECT("B"&A1)', "Other!A1": "=1+1"}
+)
 
 
 @pytest.fixture
@@ -32,19 +36,31 @@ def test_a_view_leaves_the_book_alone(book, values):
 def test_only_what_changed_and_is_asked_for_is_recalculated(book, monkeypatch):
     book.evaluate("=SUM(S!A1:C3)+Other!A1")
     done, evaluate_into = [], Calculation.evaluate_into
-    monkeypatch.setattr(Calculation, "evaluate_into", lambda self, block, rect: done.append(str(rect)) or evaluate_into(self, block, rect))
+    monkeypatch.setattr(
+        Calculation,
+        "evaluate_into",
+        lambda self, block, rect: done.append(str(rect)) or evaluate_into(self, block, rect),
+    )
     assert book.with_inputs({"S!A2": 7})["S!B2"].value == 14
     assert done == ["B2"]
 
 
 @pytest.mark.parametrize(("address", "hint"), [("Othr!A1", "Did you mean 'Other'"), ("totl", "Did you mean 'total'")])
 def test_a_mistyped_sheet_or_name_raises(book, address, hint):
-    for attempt in (book.__getitem__, lambda a: book.with_inputs({a: 1}), lambda a: book.evaluate("=1+" + a), lambda a: book.function([a], ["total"])):
+    for attempt in (
+        book.__getitem__,
+        lambda a: book.with_inputs({a: 1}),
+        lambda a: book.evaluate("=1+" + a),
+        lambda a: book.function([a], ["total"]),
+    ):
         with pytest.raises(UnknownName, match=hint):
             attempt(address)
 
 
-@pytest.mark.parametrize(("inputs", "cause"), [({"A1": 1}, "which sheet"), ({"inputs": [1, 2, 3, 4]}, "do not fit"), ({"1+": 1}, "not an address")])
+@pytest.mark.parametrize(
+    ("inputs", "cause"),
+    [({"A1": 1}, "which sheet"), ({"inputs": [1, 2, 3, 4]}, "do not fit"), ({"1+": 1}, "not an address")],
+)
 def test_bad_inputs_are_refused(book, inputs, cause):
     with pytest.raises(InputError, match=cause):
         book.with_inputs(inputs)
@@ -64,7 +80,14 @@ def worksheet(adspend):
     return book, outputs, book.function(["known_y", "forecast_x"], outputs)
 
 
-@given(st.lists(st.integers(-99, 99).map(float) | st.sampled_from([None, "x", True, sheetreg.CellError.NA]), min_size=6, max_size=6), st.floats(-9, 9))
+@given(
+    st.lists(
+        st.integers(-99, 99).map(float) | st.sampled_from([None, "x", True, sheetreg.CellError.NA]),
+        min_size=6,
+        max_size=6,
+    ),
+    st.floats(-9, 9),
+)
 def test_a_function_gives_what_a_view_gives(worksheet, y, at):
     book, outputs, function = worksheet
     view = book.with_inputs({"known_y": y, "forecast_x": at})
@@ -72,9 +95,13 @@ def test_a_function_gives_what_a_view_gives(worksheet, y, at):
 
 
 def test_explain_shows_inputs_and_dropped_pairs(book_file):
-    book = load_workbook(book_file(column("A", [1, 2, 3, 4]) | column("B", [1, "3", 5, 7]) | {"C1": "=SLOPE(B1:B4,A1:A4)"}))
+    book = load_workbook(
+        book_file(column("A", [1, 2, 3, 4]) | column("B", [1, "3", 5, 7]) | {"C1": "=SLOPE(B1:B4,A1:A4)"})
+    )
     text = book["C1"].explain()
-    assert all(part in text for part in ("=SLOPE(B1:B4,A1:A4)", "A1:A4 = 1, 2, 3, 4", "uses 3 of 4 pairs", "dropped B2 and A2"))
+    assert all(
+        part in text for part in ("=SLOPE(B1:B4,A1:A4)", "A1:A4 = 1, 2, 3, 4", "uses 3 of 4 pairs", "dropped B2 and A2")
+    )
 
 
 def test_recalc_mends_a_file_from_openpyxl_and_keeps_its_other_parts(tmp_path):
@@ -82,12 +109,23 @@ def test_recalc_mends_a_file_from_openpyxl_and_keeps_its_other_parts(tmp_path):
     written.active.append([2, "=A1*3", '=A1&" <&> "', "=A1>1", "=1/0"])
     written.save(source := tmp_path / "in.xlsx")
     before = source.read_bytes()
-    ran = run("recalc", source, "--set", "A1=0.30000000000000004", "--set", "Sheet!B9==1+1", "-o", target := tmp_path / "out.xlsx")
+    ran = run(
+        "recalc",
+        source,
+        "--set",
+        "A1=0.30000000000000004",
+        "--set",
+        "Sheet!B9==1+1",
+        "-o",
+        target := tmp_path / "out.xlsx",
+    )
     assert ran.code == 0 and source.read_bytes() == before
     sheet = openpyxl.load_workbook(target, data_only=True).active
     assert [cell.value for cell in sheet[1]] == [0.1 + 0.2, (0.1 + 0.2) * 3, "0.3 <&> ", False, "#DIV/0!"]
     assert (sheet["B9"].value, sheet["B9"].data_type) == ("=1+1", "s")
-    assert [name for name, data in parts_of(target).items() if data != parts_of(source)[name]] == ["xl/worksheets/sheet1.xml"]
+    assert [name for name, data in parts_of(target).items() if data != parts_of(source)[name]] == [
+        "xl/worksheets/sheet1.xml"
+    ]
     assert run("check", target, "--strict").code == 0
 
 
@@ -99,13 +137,18 @@ def test_a_stale_value_that_cannot_be_recalculated_is_removed(book_file, tmp_pat
 
 
 def test_setting_the_first_cell_of_a_shared_formula_keeps_the_others(tmp_path):
-    rows = '<row><c r="A1"><f t="shared" ref="A1:A2" si="0">ROW()*2</f><v>2</v></c></row><row><c r="A2"><f t="shared" si="0"/><v>4</v></c></row>'
+    rows = (
+        '<row><c r="A1"><f t="shared" ref="A1:A2" si="0">ROW()*2</f><v>2</v></c></row><row><c r="A2"><f '
+        't="shared" si="0"/><v>4</v></c></row>'
+    )
     load_workbook(with_rows(tmp_path / "in.xlsx", rows)).with_inputs({"A1": 9}).save(tmp_path / "out.xlsx")
     assert [cell.value for cell in openpyxl.load_workbook(tmp_path / "out.xlsx").active["A"]] == [9, "=ROW()*2"]
 
 
 @pytest.mark.parametrize("count", [1, 4])
 def test_a_spill_is_saved_at_its_new_size(book_file, tmp_path, count):
-    load_workbook(book_file({"A1": 2, "B1:B2": "#=_xlfn.SEQUENCE(A1)"})).with_inputs({"A1": count}).save(tmp_path / "out.xlsx")
+    load_workbook(book_file({"A1": 2, "B1:B2": "#=_xlfn.SEQUENCE(A1)"})).with_inputs({"A1": count}).save(
+        tmp_path / "out.xlsx"
+    )
     assert load_workbook(tmp_path / "out.xlsx")["B1:B4"].saved == [[n if n <= count else None] for n in range(1, 5)]
     assert sheetreg.check_workbook(tmp_path / "out.xlsx").agree == count

@@ -9,7 +9,9 @@ def planted(adspend, tmp_path):
     """The lesson with a wrong value saved for Sxy."""
     formula = b"<f>SUM(F6:F16)</f><v>145"
     assert sheetreg.load_workbook(adspend)["s_xy"].formula == "=SUM(F6:F16)"
-    return with_parts(adspend, {"xl/worksheets/sheet1.xml": lambda xml: xml.replace(formula, formula + b"1")}, tmp_path / "wrong.xlsx")
+    return with_parts(
+        adspend, {"xl/worksheets/sheet1.xml": lambda xml: xml.replace(formula, formula + b"1")}, tmp_path / "wrong.xlsx"
+    )
 
 
 @pytest.mark.parametrize("against", [None, "formulas", "libreoffice"])
@@ -18,7 +20,9 @@ def test_each_engine_catches_a_planted_fault(adspend, tmp_path, against, request
         request.getfixturevalue("libreoffice")
     ran = run("check", planted(adspend, tmp_path), "--format", "json", *(["--against", against] if against else []))
     (report,) = ran.json["workbooks"]
-    differing = [(cell["cell"], cell["saved"], cell["calculated"]) for cell in report["cells"] if cell["status"] == "differ"]
+    differing = [
+        (cell["cell"], cell["saved"], cell["calculated"]) for cell in report["cells"] if cell["status"] == "differ"
+    ]
     assert (ran.code, differing) == (1, [("Worksheet!F17", 1451, 145)])
     assert report["formulas"] == sum(report[key] for key in ("agree", "differ", "unsaved", "unchecked"))
     assert report["unchecked"] == 10 * (against == "formulas")
@@ -32,7 +36,14 @@ def test_a_missing_libreoffice_is_said(adspend, monkeypatch):
 
 
 def test_another_engines_rule_is_not_blamed_on_the_workbook(book_file, libreoffice):
-    cells = column("A", [1, 2, 3]) | {"B1": 2, "C1": 4, "D1": 6, "E1": ("=SLOPE(B1:D1,A1:A3)", 2), "E2": ("=RAND()", 0.5), "E3": ("=E2*2", 1)}
+    cells = column("A", [1, 2, 3]) | {
+        "B1": 2,
+        "C1": 4,
+        "D1": 6,
+        "E1": ("=SLOPE(B1:D1,A1:A3)", 2),
+        "E2": ("=RAND()", 0.5),
+        "E3": ("=E2*2", 1),
+    }
     report = check_workbook(book_file(cells), against="libreoffice")
     assert (report.agree, report.differ, report.unchecked) == (1, 0, 2)
 
@@ -41,7 +52,10 @@ def test_one_stale_cell_is_one_entry_with_a_count(book_file):
     path = book_file({"A1": 3, "B1": ("=A1*2", 4)} | {f"C{row}": ("=$B$1+ROW()", 4 + row) for row in range(1, 501)})
     ran = run("check", path)
     assert ran.code == 1
-    assert ran.out.splitlines()[1:] == ["  S!B1  differs  =A1*2", "    saved 4, calculated 6; 500 more cells differ because of it"]
+    assert ran.out.splitlines()[1:] == [
+        "  S!B1  differs  =A1*2",
+        "    saved 4, calculated 6; 500 more cells differ because of it",
+    ]
     assert [(cells.cell, cells.root) for cells in check_workbook(path).cells] == [("S!B1", True), ("S!C1:C500", False)]
 
 
@@ -64,7 +78,9 @@ LINE = column("A", [1, 2, 3, 4]) | column("B", [0.1, 0.2, 0.3, 0.4000000001]) | 
     ],
 )
 def test_rounding_is_told_from_a_difference(book_file, formula, saved, agrees):
-    report = check_workbook(book_file(LINE | {"E1": (formula, saved if formula != "=A1" else "one"), "F1": ("=1+1", 2)}))
+    report = check_workbook(
+        book_file(LINE | {"E1": (formula, saved if formula != "=A1" else "one"), "F1": ("=1+1", 2)})
+    )
     assert report.differ == (not agrees)
 
 
@@ -78,7 +94,13 @@ def test_a_sheets_export_is_judged_at_its_ten_digits(book_file):
 
 @pytest.mark.parametrize(
     ("cells", "codes"),
-    [({"A1": 1}, (0, 0)), ({"A1": "=1+1"}, (1, 1)), ({"A1": ("=NOW()", 5)}, (1, 1)), ({"A1": ("=NOW()", 5), "B1": ("=A1+1", 6)}, (0, 1)), ({"A1": ("=1+", 5), "B1": ("=2", 2)}, (0, 1))],
+    [
+        ({"A1": 1}, (0, 0)),
+        ({"A1": "=1+1"}, (1, 1)),
+        ({"A1": ("=NOW()", 5)}, (1, 1)),
+        ({"A1": ("=NOW()", 5), "B1": ("=A1+1", 6)}, (0, 1)),
+        ({"A1": ("=1+", 5), "B1": ("=2", 2)}, (0, 1)),
+    ],
 )
 def test_exit_codes_plain_and_strict(book_file, cells, codes):
     path = book_file(cells)

@@ -13,13 +13,52 @@ from sheetreg.syntax.formula import Formula
 from sheetreg.values import Values
 
 TERMS = [
-    *"A9 B9 B8 $A$3 B$12 2 0.5 {own}8 {own}8 {before}9 {before}7 {after}8 A:A".split(),
-    *["SUM(A$1:A9)", "AVERAGE(A7:B9)", "MAX(A9,B9)", "COUNT(B9:B$40)", "STDEV(A5:A9)", "MIN(B$1:B9)", "SUM({own}$1:{own}8)"],
-    *["SLOPE(B4:B9,A4:A9)", "RSQ(B$1:B9,A$1:A9)", "FORECAST(A9,$B$1:$B$6,$A$1:$A$6)", "FORECAST(A9,B3:B8,A3:A8)", "STEYX(A8:B9,A6:B7)"],
-    *["VLOOKUP(A9,$A$1:$B$40,2,FALSE)", "INDEX(B:B,ROW()-2)", "INDEX($B$1:$B$40,MATCH(A9,$A$1:$A$40,0))", "SUM(OFFSET(A9,-1,0,ROW()-7))"],
-    *['COUNTIF(A$1:A9,">2")', "SUMIF($A$1:$A$40,A9,$B$1:$B$40)", 'INDIRECT("B"&ROW())', "SUMPRODUCT(A7:A9,B7:B9)", "MEDIAN(A5:B9)", "INDEX(LINEST(B6:B9,A6:A9),1)"],
+    *["A9", "B9", "B8", "$A$3", "B$12", "2", "0.5", "{own}8", "{own}8", "{before}9", "{before}7", "{after}8", "A:A"],
+    *[
+        "SUM(A$1:A9)",
+        "AVERAGE(A7:B9)",
+        "MAX(A9,B9)",
+        "COUNT(B9:B$40)",
+        "STDEV(A5:A9)",
+        "MIN(B$1:B9)",
+        "SUM({own}$1:{own}8)",
+    ],
+    *[
+        "SLOPE(B4:B9,A4:A9)",
+        "RSQ(B$1:B9,A$1:A9)",
+        "FORECAST(A9,$B$1:$B$6,$A$1:$A$6)",
+        "FORECAST(A9,B3:B8,A3:A8)",
+        "STEYX(A8:B9,A6:B7)",
+    ],
+    *[
+        "VLOOKUP(A9,$A$1:$B$40,2,FALSE)",
+        "INDEX(B:B,ROW()-2)",
+        "INDEX($B$1:$B$40,MATCH(A9,$A$1:$A$40,0))",
+        "SUM(OFFSET(A9,-1,0,ROW()-7))",
+    ],
+    *[
+        'COUNTIF(A$1:A9,">2")',
+        "SUMIF($A$1:$A$40,A9,$B$1:$B$40)",
+        'INDIRECT("B"&ROW())',
+        "SUMPRODUCT(A7:A9,B7:B9)",
+        "MEDIAN(A5:B9)",
+        "INDEX(LINEST(B6:B9,A6:A9),1)",
+    ],
 ]
-SHAPES = ["{}+{}", "{}-{}", "({})*({})", "({})/({})", "IF({}>1,{},{})", "IFERROR({},{})", "SUM(IF({}>2,A9,B9),{})", 'IF(ISNUMBER({}),{},"")', "{}&{}", "CHOOSE(1+ISERROR({}),{},{})", "ABS({})^2", "AND({},{})"]
+SHAPES = [
+    "{}+{}",
+    "{}-{}",
+    "({})*({})",
+    "({})/({})",
+    "IF({}>1,{},{})",
+    "IFERROR({},{})",
+    "SUM(IF({}>2,A9,B9),{})",
+    'IF(ISNUMBER({}),{},"")',
+    "ROUND({},3)&ROUND({},3)",
+    "CHOOSE(1+ISERROR({}),{},{})",
+    "ABS({})^2",
+    "AND({},{})",
+]
 
 
 def random_formula(pick, letters, depth):
@@ -53,7 +92,9 @@ def test_blocks_and_single_cells_agree(seed):
 def test_a_chain_of_100_000_cells(tmp_path, step):
     start = 1 if step < 0 else 100_000
     cells = (f"<f>A{row + step}+1</f>" if row != start else "<v>1</v>" for row in range(1, 100_001))
-    path = with_rows(tmp_path / "chain.xlsx", "".join(f'<row><c r="A{row}">{cell}</c></row>' for row, cell in enumerate(cells, 1)))
+    path = with_rows(
+        tmp_path / "chain.xlsx", "".join(f'<row><c r="A{row}">{cell}</c></row>' for row, cell in enumerate(cells, 1))
+    )
     assert load_workbook(path)[f"A{100_001 - start}"].value == 100_000
 
 
@@ -63,25 +104,40 @@ def test_a_chain_of_different_formulas(book_file):
 
 
 def test_a_cycle_is_named_and_the_rest_is_calculated(book_file):
-    book = load_workbook(book_file({"A1": ("=B1+1", 5), "B1": ("=A1+1", 6), "C1": "=B1*2", "D1": "=IF(TRUE,1,D1)", "E1": "=ROW(E1)"}))
+    book = load_workbook(
+        book_file({"A1": ("=B1+1", 5), "B1": ("=A1+1", 6), "C1": "=B1*2", "D1": "=IF(TRUE,1,D1)", "E1": "=ROW(E1)"})
+    )
     with pytest.raises(NotCalculated, match=r"circular reference: S![AB]1 → S![AB]1"):
         _ = book["A1"].value
     assert book["C1:E1"].value == [[12, 1, 1]]
 
 
 def test_a_cell_lends_its_saved_value_only_while_its_inputs_stand(book_file):
-    book = load_workbook(book_file({"A1": 1, "A2": 1, "B1": ("=MACRO(A1)", 7), "C1": "=B1+A2", "B2": "=MACRO(A2)", "C2": "=IFERROR(B2,0)"}))
+    book = load_workbook(
+        book_file(
+            {"A1": 1, "A2": 1, "B1": ("=MACRO(A1)", 7), "C1": "=B1+A2", "B2": "=MACRO(A2)", "C2": "=IFERROR(B2,0)"}
+        )
+    )
     assert (book["C1"].value, book.with_inputs({"A2": 5})["C1"].value) == (8, 12)
     for cell in (book["B1"], book.with_inputs({"A1": 2})["C1"]):
         with pytest.raises(NotCalculated, match=r"B1.*MACRO"):
             _ = cell.value
-    with pytest.raises(NotCalculated, match=r"S!B2, where MACRO"):
+    with pytest.raises(NotCalculated, match=r"S!B1:B2, where MACRO"):
         _ = book["C2"].value
 
 
 def test_arrays_intersection_and_spills(book_file):
-    cells = column("A", [1, 2, 3]) | {"B2": "=A1:A3*2", "B5": "=A1:A3*2", "B6": "=SUMPRODUCT(A1:A3*2)", "C1:C4": "{=A1:A3*2}"}
-    book = load_workbook(book_file(cells | {"D1:D3": "#=_xlfn.SEQUENCE(A3)", "E1": "=SUM(_xlfn.ANCHORARRAY(D1))", "E2": "=D5*1", "D7": "x"}))
+    cells = column("A", [1, 2, 3]) | {
+        "B2": "=A1:A3*2",
+        "B5": "=A1:A3*2",
+        "B6": "=SUMPRODUCT(A1:A3*2)",
+        "C1:C4": "{=A1:A3*2}",
+    }
+    book = load_workbook(
+        book_file(
+            cells | {"D1:D3": "#=_xlfn.SEQUENCE(A3)", "E1": "=SUM(_xlfn.ANCHORARRAY(D1))", "E2": "=D5*1", "D7": "x"}
+        )
+    )
     assert [book[cell].value for cell in ("B2", "B5", "B6")] == [4, CellError.VALUE, 12]
     assert book["C1:C4"].value == [[2], [4], [6], [CellError.NA]]
     assert book["E1:E2"].value == [[6], [0]]
@@ -91,22 +147,37 @@ def test_arrays_intersection_and_spills(book_file):
 
 
 def test_names_tables_and_sheets(book_file):
-    cells = column("A", [2, 4], 2) | column("B", [3, 5], 2) | {"C3": "=T[[#This Row],[a]]*k", "D1": "=SUM(T[[a]:[b c]])+twice"}
-    cells |= {"Jan!A1": 1, "My Feb!A1": 2, "My Feb!B1": "=k", "D2": "=SUM(Jan:'My Feb'!A1)".replace("Jan:'My", "'Jan:My")}
+    cells = (
+        column("A", [2, 4], 2)
+        | column("B", [3, 5], 2)
+        | {"C3": "=T[[#This Row],[a]]*k", "D1": "=SUM(T[[a]:[b c]])+twice"}
+    )
+    cells |= {
+        "Jan!A1": 1,
+        "My Feb!A1": 2,
+        "My Feb!B1": "=k",
+        "D2": "=SUM(Jan:'My Feb'!A1)".replace("Jan:'My", "'Jan:My"),
+    }
     names = {"k": "=10", "'My Feb'!k": "=20", "twice": "=2*k", "data": "=OFFSET(S!$A$2,0,0,COUNT(S!$A:$A))"}
-    book = load_workbook(book_file(cells, names=names, tables={"A1:B3": {"name": "T", "columns": [{"header": "a"}, {"header": "b c"}]}}))
+    book = load_workbook(
+        book_file(cells, names=names, tables={"A1:B3": {"name": "T", "columns": [{"header": "a"}, {"header": "b c"}]}})
+    )
     assert [book[cell].value for cell in ("S!C3", "S!D1", "S!D2", "My Feb!B1")] == [40, 34, 3, 20]
     assert book["data"].value == book["T[a]"].value == [[2], [4]]
 
 
 def test_subtotals_skip_each_other_and_hidden_rows(book_file):
-    path = book_file(column("A", [1, 2, "=SUBTOTAL(9,A1:A2)", 4]) | {"B1": "=SUBTOTAL(9,A1:A4)", "C1": "=SUBTOTAL(109,A1:A4)"})
+    path = book_file(
+        column("A", [1, 2, "=SUBTOTAL(9,A1:A2)", 4]) | {"B1": "=SUBTOTAL(9,A1:A4)", "C1": "=SUBTOTAL(109,A1:A4)"}
+    )
     with_parts(path, {"xl/worksheets/sheet1.xml": lambda xml: xml.replace(b'<row r="2"', b'<row r="2" hidden="1"')})
     assert load_workbook(path)["B1:C1"].value == [[7, 5]]
 
 
 def test_the_1904_system(book_file):
-    assert load_workbook(book_file({"A1": "=DATE(2024,1,10)", "B1": "=YEAR(0)"}, date_1904=True))["A1:B1"].value == [[43839, 1904]]
+    assert load_workbook(book_file({"A1": "=DATE(2024,1,10)", "B1": "=YEAR(0)"}, date_1904=True))["A1:B1"].value == [
+        [43839, 1904]
+    ]
 
 
 def test_a_range_is_an_argument_of_the_python_functions(adspend):

@@ -47,7 +47,7 @@ def test_same_as_clean(fit, variant):
 
 
 def test_columns_by_letter_or_range_and_standard_input(fit):
-    bare = CLEAN.partition("\n")[2]
+    bare = CLEAN.partition("\n")[2]  # its labels A to D are not headers
     assert line(fit(bare, columns=("--y", "C", "--x", "b"))) == line(fit(CLEAN))
     assert line(fit("Title\n" + CLEAN, columns=("--y", "C", "--x", "B"))) == line(fit(CLEAN))
     assert line(fit(CLEAN + "E,1,1\n", columns=("--y", "C1:C5", "--x", "B2:B5"))) == line(fit(CLEAN))
@@ -55,19 +55,37 @@ def test_columns_by_letter_or_range_and_standard_input(fit):
 
 
 def test_dropped_rows_are_named(fit):
-    assert fit(CLEAN + "E,,3\nF,4,n/a\n").json["dropped"] == [{"row": 6, "reason": "área is blank"}, {"row": 7, "reason": "sales is 'n/a'"}]
+    assert fit(CLEAN + "E,,3\nF,4,n/a\n").json["dropped"] == [
+        {"row": 6, "reason": "área is blank"},
+        {"row": 7, "reason": "sales is 'n/a'"},
+    ]
 
 
-@pytest.mark.parametrize("days", ["2024-01-02 2024-01-03 2024-01-13", "02/01/2024 03/01/2024 13/01/2024", "1/2/24 1/3/24 1/13/24", "2.1.2024 3.1.2024 13.1.2024", "2-Jan-2024 3-Jan-2024 13-Jan-2024"])
+@pytest.mark.parametrize(
+    "days",
+    [
+        "2024-01-02 2024-01-03 2024-01-13",
+        "02/01/2024 03/01/2024 13/01/2024",
+        "1/2/24 1/3/24 1/13/24",
+        "2.1.2024 3.1.2024 13.1.2024",
+        "2-Jan-2024 3-Jan-2024 13-Jan-2024",
+    ],
+)
 def test_dates_as_x(fit, days):
-    ran = fit("área,sales\n" + "".join(f"{day},{y}\n" for day, y in zip(days.split(), (2, 3, 13))), "--at", "2024-01-20")
+    ran = fit(
+        "área,sales\n" + "".join(f"{day},{y}\n" for day, y in zip(days.split(), (2, 3, 13))), "--at", "2024-01-20"
+    )
     assert line(ran) == [3, 1, -45291] and ran.json["forecasts"][0]["value"] == 20
 
 
 @pytest.mark.parametrize(
     ("text", "cause", "settled_by"),
     [
-        ('área,sales\n"1,234",1\n"2,345",2\n"3,456",4\n', "'1,234' in row 2 could be thousands", ["--decimal", "point"]),
+        (
+            'área,sales\n"1,234",1\n"2,345",2\n"3,456",4\n',
+            "'1,234' in row 2 could be thousands",
+            ["--decimal", "point"],
+        ),
         ("área;sales\n1.234;1,5\n2.345;2\n3.456;4\n", "--decimal", ["--decimal", "comma"]),
         ("área,sales\n01/02/2024,1\n02/02/2024,2\n03/02/2024,4\n", "--dates", ["--dates", "day-first"]),
         ("área,sales\n13/02/2024,1\n02/14/2024,2\n03/02/2024,4\n", "has the month first", None),
@@ -92,7 +110,9 @@ def test_a_message_names_the_cause(fit, text, cause, settled_by):
 
 
 def test_a_workbook_as_data(fit, book_file):
-    cells = {"Notes!A1": "about", "Data!B1": "Title"} | column("Data!C", ["área", 850, "1100", 1250, "=1000*2", "=SUM(C4:C7)"], 3)
+    cells = {"Notes!A1": "about", "Data!B1": "Title"} | column(
+        "Data!C", ["área", 850, "1100", 1250, "=1000*2", "=SUM(C4:C7)"], 3
+    )
     path = book_file(cells | column("Data!D", ["sales", 19.5, -43.25, 1200.5, 68, "=SUM(D4:D7)"], 3))
     assert line(run("fit", path, "--y", "sales", "--x", "área", "--format", "json")) == line(fit(CLEAN))
     assert "Did you mean 'Data'" in run("fit", path, "--y", "D", "--x", "C", "--sheet", "Dta").err

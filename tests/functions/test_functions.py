@@ -112,7 +112,13 @@ ROMAN(1999) → "MCMXCIX"
 
 
 def plain(value):
-    return [plain(item) for item in value] if isinstance(value, list) else pytest.approx(value, rel=1e-12, abs=0) if type(value) is float else value
+    return (
+        [plain(item) for item in value]
+        if isinstance(value, list)
+        else pytest.approx(value, rel=1e-12, abs=0)
+        if type(value) is float
+        else value
+    )
 
 
 @pytest.mark.parametrize("case", CASES.strip().splitlines())
@@ -122,13 +128,42 @@ def test_value(case):
     assert value == plain(wanted) and type(value) is type(wanted)
 
 
-@pytest.mark.parametrize(("formula", "reason"), [("=RAND()", "volatile"), ("=MYMACRO(1)", "MYMACRO"), ("=[1]S!A1", "another file"), ("=SEQUENCE(1E6,1E6)", "limit"), ('=WEBSERVICE("x")', "outside")])
+@pytest.mark.parametrize(
+    ("formula", "reason"),
+    [
+        ("=RAND()", "volatile"),
+        ("=MYMACRO(1)", "MYMACRO"),
+        ("=[1]S!A1", "another file"),
+        ("=SEQUENCE(1E6,1E6)", "limit"),
+        ('=WEBSERVICE("x")', "outside"),
+    ],
+)
 def test_what_cannot_be_calculated_says_why(formula, reason):
     with pytest.raises(NotCalculated, match=reason):
         evaluate(formula)
 
 
-ARGUMENTS = st.sampled_from(['1', '0', '-2.5', '3', '1E+300', '""', '"a"', 'TRUE', '#N/A', '', 'A1', 'C3', 'A1:A4', 'A1:B2', 'C1:D4', '{1,2}', '(A1,B2)'])
+ARGUMENTS = st.sampled_from(
+    [
+        "1",
+        "0",
+        "-2.5",
+        "3",
+        "1E+300",
+        '""',
+        '"a"',
+        "TRUE",
+        "#N/A",
+        "",
+        "A1",
+        "C3",
+        "A1:A4",
+        "A1:B2",
+        "C1:D4",
+        "{1,2}",
+        "(A1,B2)",
+    ]
+)
 
 
 @pytest.mark.parametrize("name", sorted(FUNCTIONS))

@@ -22,22 +22,34 @@ def test_ad_spend():
     fit = fit_of("adspend.csv", "adspend")
     assert (fit.mean_x, fit.mean_y, fit.sxy, fit.sxx, fit.syy) == (6, 34, 145, 42, 502)
     figures = [fit.slope, fit.intercept, fit.rsq, fit.steyx, fit.predict(5).value, sheetreg.slope(fit.x, fit.y)]
-    assert all(map(as_printed, figures, "3.452381 13.285714 0.99720167 0.59261326 30.54762 0.2888".split()))
-    assert all(map(as_printed, fit.residuals, "-0.1905 -0.0952 0.4524 0.5476 -0.9048 0.1905".split()))
+    assert all(map(as_printed, figures, ["3.452381", "13.285714", "0.99720167", "0.59261326", "30.54762", "0.2888"]))
+    assert all(map(as_printed, fit.residuals, ["-0.1905", "-0.0952", "0.4524", "0.5476", "-0.9048", "0.1905"]))
 
 
 def test_floor_area():
     fit = fit_of("floor-area.csv", "floor_area")
     figures = {
-        **{"mean_x": "1281.25", "mean_y": "45.7", "sxy": "29210.0", "sxx": "774687.5", "total_ss": "1272.84"},
-        **{"slope": "0.03770553", "intercept": "-2.610206", "r": "0.930211", "rsq": "0.865292"},
-        **{"explained_ss": "1101.378", "residual_ss": "171.462", "steyx": "5.345739", "slope_se": "0.00607358"},
-        **{"slope_t": "6.2081", "critical_t": "2.446912", "slope_p": "0.00080592"},
+        "mean_x": "1281.25",
+        "mean_y": "45.7",
+        "sxy": "29210.0",
+        "sxx": "774687.5",
+        "total_ss": "1272.84",
+        "slope": "0.03770553",
+        "intercept": "-2.610206",
+        "r": "0.930211",
+        "rsq": "0.865292",
+        "explained_ss": "1101.378",
+        "residual_ss": "171.462",
+        "steyx": "5.345739",
+        "slope_se": "0.00607358",
+        "slope_t": "6.2081",
+        "critical_t": "2.446912",
+        "slope_p": "0.00080592",
     }
     assert [name for name, printed in figures.items() if not as_printed(getattr(fit, name), printed)] == []
     assert all(map(as_printed, fit.slope_interval, ["0.0228440", "0.0525670"]))
     forecasts = fit.predict([1000, 1500, 1900, 400, 5000])
-    assert all(map(as_printed, forecasts.value, "35.0953 53.9481 69.0303 12.4720 185.9174".split()))
+    assert all(map(as_printed, forecasts.value, ["35.0953", "53.9481", "69.0303", "12.4720", "185.9174"]))
     assert forecasts.extrapolates.tolist() == [False, False, False, True, True]
     assert as_printed(fit.predict(1500).prediction_interval.high - fit.predict(1500).value, "14.2498")
     assert as_printed(fit.residuals[0], "-10.2395")
@@ -64,6 +76,14 @@ def test_a_fit_prints_and_cannot_be_changed():
         fit.residuals[0] = 1
 
 
-@pytest.mark.parametrize(("y", "x"), [([1, 2], [3, 5]), ([4, 4, 4], [1, 2, 3]), ([2, 4, 6], [1, 2, 3]), ([1e160, 3e160, 2e160], [1e-100, 2e-100, 4e-100])])
+@pytest.mark.parametrize(
+    ("y", "x"),
+    [
+        ([1, 2], [3, 5]),
+        ([4, 4, 4], [1, 2, 3]),
+        ([2, 4, 6], [1, 2, 3]),
+        ([1e160, 3e160, 2e160], [1e-100, 2e-100, 4e-100]),
+    ],
+)
 def test_degenerate_fits_print(y, x):
     assert f"n = {len(x)}" in str(sheetreg.fit(y, x))

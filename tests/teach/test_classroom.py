@@ -38,9 +38,13 @@ def marked(assigned, tmp_path):
             for cell in [cell for (cell,) in cells] if isinstance(cells, tuple) else [cells]:
                 cell.value = content(cell) if callable(content) else content
         book.save(tmp_path / "renamed.xlsx")
-        (result,) = run("mark", tmp_path / "renamed.xlsx", "--keys", assigned / "keys", "--format", "json").json["submissions"]
+        (result,) = run("mark", tmp_path / "renamed.xlsx", "--keys", assigned / "keys", "--format", "json").json[
+            "submissions"
+        ]
         assert result["student"] == "Zoë Ünal"
-        return result | {"lost": {step["name"]: (step["score"], step["comment"]) for step in result["steps"] if step["score"] < 1}}
+        return result | {
+            "lost": {step["name"]: (step["score"], step["comment"]) for step in result["steps"] if step["score"] < 1}
+        }
 
     return marked
 
@@ -49,7 +53,11 @@ def test_files_are_safe_distinct_and_the_same_for_a_seed(assigned, tmp_path):
     names = sorted(path.name for path in (assigned / "handouts").iterdir())
     assert names == ["1-1.xlsx", "a-b.xlsx", "same-2.xlsx", "same-3.xlsx", "same.xlsx", "zoe-unal.xlsx"]
     again = assign(tmp_path, students=[*STUDENTS, "Late"])
-    assert all((again / part / name).read_bytes() == (assigned / part / name).read_bytes() for part in ("handouts", "keys") for name in names)
+    assert all(
+        (again / part / name).read_bytes() == (assigned / part / name).read_bytes()
+        for part in ("handouts", "keys")
+        for name in names
+    )
     assert len({str(load_workbook(assigned / "keys" / name)["known_y"].value) for name in names}) == len(names)
     assert run("assign", tmp_path / "roster.csv", "--seed", 8, "-o", again).code == 2
 
@@ -59,7 +67,7 @@ def test_a_handout_holds_no_answer_and_no_other_student(assigned):
     assert handout.names == key.names and handout.sheets == ["Worksheet"]
     assert all(set(np.ravel(handout[step.name].saved)) == {None} for step in steps(2))
     everything = b"".join(parts_of(assigned / "handouts/zoe-unal.xlsx").values())
-    assert not any(leak in everything for leak in (b"Cache>", b"Same", b"</f><v>", b"hidden\"/>"))
+    assert not any(leak in everything for leak in (b"Cache>", b"Same", b"</f><v>", b'hidden"/>'))
 
 
 @pytest.mark.parametrize("n", [4, 8, 30, 200])
@@ -71,7 +79,9 @@ def test_data_can_be_worked_by_hand(n, strength):
 
 
 def test_planted_flaws_show_in_the_residuals():
-    curve, outlier, funnel = (fit(*draw(Recipe(20, 0.85, flaw), Random(1))[:2]) for flaw in ("curve", "outlier", "funnel"))
+    curve, outlier, funnel = (
+        fit(*draw(Recipe(20, 0.85, flaw), Random(1))[:2]) for flaw in ("curve", "outlier", "funnel")
+    )
     assert curvature_p(curve) < 0.001
     assert np.abs(outlier.residuals).max() > 3 * outlier.steyx
     assert np.abs(funnel.residuals[-7:]).mean() > 2.5 * np.abs(funnel.residuals[:7]).mean()
@@ -80,7 +90,11 @@ def test_planted_flaws_show_in_the_residuals():
 def test_data_like_the_teachers(tmp_path):
     out = assign(tmp_path, "--like", WORKBOOKS / "floor-area.csv", "--y", "sales", "--x", "floor_area", students=["A"])
     key = load_workbook(out / "keys/a.xlsx")
-    assert key["x_name"].value == "floor_area" and 850 <= key["mean_x"].value <= 2000 and 0.02 < key["slope_by_hand"].value < 0.08
+    assert (
+        key["x_name"].value == "floor_area"
+        and 850 <= key["mean_x"].value <= 2000
+        and 0.02 < key["slope_by_hand"].value < 0.08
+    )
 
 
 def test_the_key_earns_all_and_the_handout_nothing(assigned):
@@ -124,7 +138,12 @@ def test_a_slip_costs_its_own_step_and_is_named(marked, name, content, score, co
 
 
 def test_other_right_formulas_and_rounding_count(marked):
-    right = {"slope_by_hand": "=ROUND(F15/G15,3)", "rsq_by_hand": "=s_xy^2/s_xx/s_yy", "s_xx": "=SUMSQ(D7:D14)", "mean_y": "=SUM(C7:C14)/8"}
+    right = {
+        "slope_by_hand": "=ROUND(F15/G15,3)",
+        "rsq_by_hand": "=s_xy^2/s_xx/s_yy",
+        "s_xx": "=SUMSQ(D7:D14)",
+        "mean_y": "=SUM(C7:C14)/8",
+    }
     assert marked(**right)["lost"] == {}
     assert list(marked(**right, mean_x=3)["lost"]) == ["mean_x"]
 
@@ -146,7 +165,16 @@ def test_missing_unreadable_and_duplicate_work_is_listed(assigned, tmp_path):
     for name in ("one.xlsx", "two.xlsx"):
         shutil.copy(assigned / "keys/1-1.xlsx", inbox / name)
     (inbox / "broken.xlsx").write_text("oops")
-    ran = run("mark", inbox, "--keys", assigned / "keys", "--gradebook", tmp_path / "marks.csv", "--feedback", tmp_path / "notes")
+    ran = run(
+        "mark",
+        inbox,
+        "--keys",
+        assigned / "keys",
+        "--gradebook",
+        tmp_path / "marks.csv",
+        "--feedback",
+        tmp_path / "notes",
+    )
     assert ran.code == 2 and all(word in ran.out for word in ("duplicate", "missing", "broken.xlsx", "33 / 33"))
     with open(tmp_path / "marks.csv", encoding="utf-8-sig") as file:
         assert [row["student"] for row in csv.DictReader(file) if row["score"]] == ["'=1+1"] * 2

@@ -6,11 +6,12 @@ from support import WORKBOOKS, parts_of, run, through_libreoffice
 import sheetreg
 from sheetreg import load_workbook
 from sheetreg.stats.wording import Unit, sentences
+from sheetreg.syntax.address import Place, Rect
 
 RESULTS = ("slope", "intercept", "rsq", "steyx", "forecast")
 EDITS = {
     "as written": {},
-    "edited": {"C7": 99.5},
+    "edited": {"C7": 64.5},
     "blanked": {"B8": None},
     "made text": {"C9": "n/a"},
     "spare row filled": {"B13": 12, "C13": 50},
@@ -18,7 +19,13 @@ EDITS = {
 
 
 def texts(path):
-    return [cell.value for sheet in openpyxl.load_workbook(path, data_only=True) for row in sheet for cell in row if isinstance(cell.value, str)]
+    return [
+        cell.value
+        for sheet in openpyxl.load_workbook(path, data_only=True)
+        for row in sheet
+        for cell in row
+        if isinstance(cell.value, str)
+    ]
 
 
 @pytest.mark.parametrize("edit", EDITS)
@@ -29,7 +36,13 @@ def test_libreoffice_agrees_with_python(adspend, tmp_path, libreoffice, edit):
     book.save(tmp_path / "edited.xlsx")
     saved = load_workbook(path := through_libreoffice(tmp_path / "edited.xlsx", tmp_path / "saved.xlsx"))
     fit = sheetreg.fit(saved["known_y"], saved["known_x"])
-    expected = {"slope": fit.slope, "intercept": fit.intercept, "rsq": fit.rsq, "steyx": fit.steyx, "forecast": fit.predict(5).value}
+    expected = {
+        "slope": fit.slope,
+        "intercept": fit.intercept,
+        "rsq": fit.rsq,
+        "steyx": fit.steyx,
+        "forecast": fit.predict(5).value,
+    }
     expected |= {"p_of_slope": fit.slope_p, "intercept_low": fit.intercept_interval.low, "f_ratio": fit.f}
     for name, value in expected.items():
         assert [saved[f"{name}_{way}"].saved for way in ("by_hand", "builtin")] == pytest.approx([value] * 2, rel=1e-10)
@@ -53,7 +66,9 @@ DATA = {
 @pytest.mark.parametrize("n", [7, 45])
 @pytest.mark.parametrize("kind", DATA)
 def test_no_verdict_fails_on_hard_data(tmp_path, kind, n):
-    fit = sheetreg.write_worksheet(path := tmp_path / "out.xlsx", *DATA[kind](*np.random.default_rng(1).normal(size=(2, n))))
+    fit = sheetreg.write_worksheet(
+        path := tmp_path / "out.xlsx", *DATA[kind](*np.random.default_rng(1).normal(size=(2, n)))
+    )
     book = load_workbook(path)
     assert not [text for text in texts(path) if text.startswith("✗") or "out of date" in text]
     assert book["slope_python"].saved == fit.slope
@@ -71,13 +86,19 @@ def test_every_formula_has_a_saved_value_and_the_names_are_there(adspend):
     for name in RESULTS:
         assert book[f"{name}_python"].formula is None
         assert book[f"{name}_by_hand"].saved == pytest.approx(book[f"{name}_builtin"].saved)
-    assert (book["mean_x"].saved, book["mean_y"].saved, book["slope_builtin"].formula) == (6, 34, "=SLOPE(known_y,known_x)")
+    assert (book["mean_x"].saved, book["mean_y"].saved, book["slope_builtin"].formula) == (
+        6,
+        34,
+        "=SLOPE(known_y,known_x)",
+    )
     assert sheetreg.audit_workbook(adspend).ok
 
 
 def test_users_text_stays_text(tmp_path):
     labels = ["=1+1", "@x", "a\x00b\x1b", "#N/A", "_x0041_"]
-    sheetreg.write_worksheet(path := tmp_path / "out.xlsx", [1, 3, 2, 5, 9], range(5), labels=labels, x_name='=A1"\x01', y_unit='"&A1&"')
+    sheetreg.write_worksheet(
+        path := tmp_path / "out.xlsx", [1, 3, 2, 5, 9], range(5), labels=labels, x_name='=A1"\x01', y_unit='"&A1&"'
+    )
     book = load_workbook(path)
     assert book["labels"].saved[:5] == [[label] for label in labels] and book["labels"].formula[0] == [None]
     assert book["x_name"].saved == '=A1"\x01' and sheetreg.check_workbook(path).passes(strict=True)
@@ -88,22 +109,36 @@ def test_users_text_stays_text(tmp_path):
 def test_the_sheet_and_python_say_the_same(tmp_path, y_unit, seed):
     z, e = np.round(np.random.default_rng(seed).normal(size=(2, 9)), 2)
     y = (-z) ** seed * 10.0 ** (3 * seed - 3) + e * 10.0 ** (3 * seed - 3.5)
-    fit = sheetreg.write_worksheet(path := tmp_path / "out.xlsx", y, z + 3 * seed, y_unit=y_unit, x_unit="m²", sheets=["reading"])
+    fit = sheetreg.write_worksheet(
+        path := tmp_path / "out.xlsx", y, z + 3 * seed, y_unit=y_unit, x_unit="m²", sheets=["reading"]
+    )
     assert set(sentences(fit, Unit.parse("m²"), Unit.parse(y_unit)).values()) <= set(texts(path))
     assert openpyxl.load_workbook(path).sheetnames == ["Worksheet", "Reading the result", "Helpers"]
 
 
 FIGURES = {
-    "adspend": "6 34 145 42 502 3.452381 13.285714 0.99720167 0.59261326 30.54762 -0.1905 -0.0952 0.4524 0.5476 -0.9048 0.1905 0.2888",
-    "floor-area": "1281.25 45.7 29210 774687.5 1272.84 0.03770553 -2.610206 0.930211 0.865292 1101.378 171.462 5.345739 0.00607358 "
-    "6.2081 2.446912 0.00080592 0.0228440 0.0525670 35.0953 53.9481 69.0303 12.4720 185.9174 14.2498 -10.2395 2.56 2.306 0.32 6.08",
+    "adspend": "6 34 145 42 502 3.452381 13.285714 0.99720167 0.59261326 30.54762 -0.1905 -0.0952 0.4524 0.5476 "
+    "-0.9048 "
+    "0.1905 0.2888",
+    "floor-area": "1281.25 45.7 29210 774687.5 1272.84 0.03770553 -2.610206 0.930211 0.865292 1101.378 171.462 "
+    "5.345739 "
+    "0.00607358 "
+    "6.2081 2.446912 0.00080592 0.0228440 0.0525670 35.0953 53.9481 69.0303 12.4720 185.9174 14.2498 -10.2395 "
+    "2.56 2.306 0.32 6.08",
 }
 
 
 @pytest.mark.parametrize("lesson", FIGURES)
 def test_the_lessons_workbooks_show_their_figures(lesson, libreoffice):
     book = openpyxl.load_workbook(path := WORKBOOKS / f"{lesson}.xlsx", data_only=True)
-    numbers = [c.value for sheet in book if sheet.sheet_state == "visible" for row in sheet for c in row if isinstance(c.value, int | float)]
+    numbers = [
+        c.value
+        for sheet in book
+        if sheet.sheet_state == "visible"
+        for row in sheet
+        for c in row
+        if isinstance(c.value, int | float)
+    ]
     for figure in FIGURES[lesson].split():
         assert figure in {f"{number:.{len(figure.partition('.')[2])}f}" for number in numbers}
     assert sheetreg.check_workbook(path, against="libreoffice").passes(strict=True)
@@ -117,11 +152,26 @@ def test_the_example_workbooks_are_what_their_script_makes(tmp_path):
     for made in tmp_path.iterdir():
         new, old = load_workbook(made), load_workbook(WORKBOOKS / made.name)
         assert new.sheets == old.sheets and parts_of(made).keys() == parts_of(WORKBOOKS / made.name).keys()
-        assert all(new[f"'{sheet}'!A1:Z99"].formula == old[f"'{sheet}'!A1:Z99"].formula for sheet in new.sheets)
+        assert all(
+            new[cells].formula == old[cells].formula
+            for cells in (str(Place(sheet, Rect(1, 1, 99, 26))) for sheet in new.sheets)
+        )
 
 
 def test_an_exercise_turns_green_step_by_step(adspend, tmp_path):
-    run("worksheet", WORKBOOKS / "adspend.csv", "--y", "sales", "--x", "adspend", "--at", 5, "--exercise", "-o", tmp_path / "ex.xlsx")
+    run(
+        "worksheet",
+        WORKBOOKS / "adspend.csv",
+        "--y",
+        "sales",
+        "--x",
+        "adspend",
+        "--at",
+        5,
+        "--exercise",
+        "-o",
+        tmp_path / "ex.xlsx",
+    )
     exercise, solved = load_workbook(tmp_path / "ex.xlsx"), load_workbook(adspend)
 
     def verdicts(inputs):

@@ -8,7 +8,14 @@ from sheetreg import CellError, load_workbook
 from sheetreg.testing import assert_matches, assert_no_findings, assert_workbook_consistent
 
 CELLS = column("A", [1, 2, 3, 4]) | column("B", [1, "3.5", 5, 8])
-CELLS |= {"C1": ("=SLOPE(B1:B4,A1:A4)", 16 / 7), "C2": ("=A1*2", 3), "C3": "=A2*2", "C4": ("=MACRO()", 5), "C5": ("=1/0", "#DIV/0!"), "C6": ("=A1/8", 0.125)}
+CELLS |= {
+    "C1": ("=SLOPE(B1:B4,A1:A4)", 16 / 7),
+    "C2": ("=A1*2", 3),
+    "C3": "=A2*2",
+    "C4": ("=MACRO()", 5),
+    "C5": ("=1/0", "#DIV/0!"),
+    "C6": ("=A1/8", 0.125),
+}
 
 
 @pytest.fixture
@@ -33,7 +40,12 @@ def test_what_matches(book):
 @pytest.mark.parametrize(
     ("cell", "expected", "options", "says"),
     [
-        ("C1", 2.25, {}, ["=SLOPE(B1:B4,A1:A4)", "2.25", "2.2857142857142856", "digits that agree: 2", "dropped B2 and A2"]),
+        (
+            "C1",
+            2.25,
+            {},
+            ["=SLOPE(B1:B4,A1:A4)", "2.25", "2.2857142857142856", "digits that agree: 2", "dropped B2 and A2"],
+        ),
         ("C1", 16 / 37, {}, ["y and x are swapped"]),
         ("C1", 2.286, {}, ["rounding", "digits=4"]),
         ("C1", 2.285, {"digits": 4}, ["to 4 digits"]),

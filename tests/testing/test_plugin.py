@@ -4,7 +4,9 @@ import sys
 import pytest
 from support import column, write_book
 
-CASES = column("A", ["Net price", 10, 20, None, 30]) | column("B", ["Gross", ("=A2*1.5", 15), ("=A3*1.5", 30), None, ("=A5*1.5", 45)])
+CASES = column("A", ["Net price", 10, 20, None, 30]) | column(
+    "B", ["Gross", ("=A2*1.5", 15), ("=A3*1.5", 30), None, ("=A5*1.5", 45)]
+)
 
 
 @pytest.fixture
@@ -45,7 +47,9 @@ def test_no_saved_value(workbook):
     )
     result = project.runpytest_subprocess()
     result.assert_outcomes(passed=2, failed=3)
-    result.stdout.fnmatch_lines(["*Did you mean 'Notes'*", "*S!B2  =A2*1.5", "*expected    15", "*calculated  3 *", "*no saved value*"])
+    result.stdout.fnmatch_lines(
+        ["*Did you mean 'Notes'*", "*S!B2  =A2*1.5", "*expected    15", "*calculated  3 *", "*no saved value*"]
+    )
 
 
 def test_workbooks_as_tests(project):
@@ -72,5 +76,7 @@ def test_gross(net_price, gross):
     result = project.runpytest_subprocess("-v")
     result.assert_outcomes(passed=2, failed=1)
     result.stdout.fnmatch_lines(["*test_gross?row5? FAILED*"])
-    (project.path / "suite/test_it.py").write_text('import pytest\n@pytest.mark.workbook_cases("unsaved.xlsx", "A1:A2")\ndef test_it(x): assert x')
+    (project.path / "suite/test_it.py").write_text(
+        'import pytest\n@pytest.mark.workbook_cases("unsaved.xlsx", "A1:A2")\ndef test_it(x): assert x'
+    )
     project.runpytest_subprocess().stdout.fnmatch_lines(["*S!A2 has no saved value*"])

@@ -59,9 +59,9 @@ def _is_wrong(model: Model, regression: Regression, figure: str, place: Place) -
     if figure == "R²" and close(value, 1 - wanted):
         right = any(
             close(model.number(other), wanted)
-            for other in regression.working.pieces
-            if other.rect.size == 1 and place in regression.working.pieces[other].reads
-        )  # type: ignore[union-attr]
+            for other, piece in (regression.working.pieces if regression.working else {}).items()
+            if other.rect.size == 1 and place in piece.reads
+        )
         return (
             not right
             and len(regression.figures[figure]) == 1
@@ -145,7 +145,8 @@ def _suspicion(
         pointing(None, place, result) for place in (regression.y.cells, regression.x.cells)
     )
     message = (
-        f"The {figure} in {result.seen_from(step.sheet)} is {model.number(result):.6g}, but that of {regression.y_name} "
+        f"The {figure} in {result.seen_from(step.sheet)} is {model.number(result):.6g}, "
+        f"but that of {regression.y_name} "
         f"on {regression.x_name} is {results(regression.fit)[figure]:.6g}{how}."
     )
     places = [step, result] if fixes else [result, step]

@@ -32,7 +32,8 @@ def find(model: Model) -> Iterator[Suspicion]:
             if far.size and at.size == place.rect.size and 1 in (place.rect.height, place.rect.width):
                 place = place._replace(rect=cell_of(place, int(far[0])).rect.hull(cell_of(place, int(far[-1])).rect))
             message = (
-                f"The forecast at {at[beyond.argmax()]:.6g} is {beyond.max():.6g} outside the data, where {regression.x_name} runs "
+                f"The forecast at {at[beyond.argmax()]:.6g} is {beyond.max():.6g} outside the data, "
+                f"where {regression.x_name} runs "
                 f"from {low:.6g} to {high:.6g}. That is {beyond.max() / (high - low):.2g} times the data's whole range."
             )
             yield Suspicion(

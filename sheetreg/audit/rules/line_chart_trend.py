@@ -35,7 +35,8 @@ def find(model: Model) -> Iterator[Suspicion]:
         if chart.shows_equation or not even:
             drawn = Line.through(fit.y, positions).slope
             message = (
-                f"The {chart.kind} chart on {chart.sheet} fits its trendline against 1, 2, 3, … and gets slope {drawn:.6g}. "
+                f"The {chart.kind} chart on {chart.sheet} fits its trendline against 1, 2, 3, "
+                f"… and gets slope {drawn:.6g}. "
                 f"Against {regression.x_name} the slope is {fit.slope:.6g}. Use a scatter chart."
             )
             yield Suspicion([y], message, None, severity="note" if even else None, values=(drawn, fit.slope))

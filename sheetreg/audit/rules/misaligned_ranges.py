@@ -23,7 +23,10 @@ from ..regression import Regression
 
 SEVERITY, ORDER = "error", 10
 
-_LAG = r"\blag|\blead|t ?[-−+] ?\d|previous|prior|next|delay|retard|rezag|desfas|verzög|versetzt|vormonat|vorjahr|vorperiode|anterior|autocorr"
+_LAG = (
+    r"\blag|\blead|t ?[-−+] ?\d|previous|prior|next|delay|retard|rezag|desfas|verzög|versetzt|vormonat|vorjahr"
+    r"|vorperiode|anterior|autocorr"
+)
 
 
 def find(model: Model) -> Iterator[Suspicion]:
@@ -90,7 +93,10 @@ def _offset(model: Model, regression: Regression, y: Place, x: Place) -> Suspici
         and len(roles & {"SLOPE", "INTERCEPT"}) == 1
     )
     unit = "column" if across else "row"
-    message = f"Each y in {y.rect} is paired with the x {abs(shift)} {unit}{'s' * (abs(shift) > 1)} {'before' if shift > 0 else 'after'} it, in {x.rect}."
+    message = (
+        f"Each y in {y.rect} is paired with the x {abs(shift)} {unit}{'s' * (abs(shift) > 1)} "
+        f"{'before' if shift > 0 else 'after'} it, in {x.rect}."
+    )
     steps = np.diff(regression.x.numbers)
     harmless = regression.slides and np.ptp(steps) == 0
     lagged = any(model.says(use.cell, _LAG) for use in regression.uses) or (shift > 0 and not odd_one_out)

@@ -27,7 +27,10 @@ from ..regression import Regression
 
 SEVERITY, ORDER = "warning", 25
 
-_ON_PURPOSE = r"first|last|before|after|until|train|excl|without|linear (part|range|region)|primer|últim|\bsin\b|erste|letzte|ohne|\d{4} ?[-–] ?\d{2}"
+_ON_PURPOSE = (
+    r"first|last|before|after|until|train|excl|without|linear (part|range|region)|primer|últim|\bsin\b|erste"
+    r"|letzte|ohne|\d{4} ?[-–] ?\d{2}"
+)
 
 
 def find(model: Model) -> Iterator[Suspicion]:
@@ -61,23 +64,11 @@ def _grown(place: Place, before: int, after: int) -> Place:
 
 
 def _judged(model: Model, regression: Regression, y: Place, x: Place, before: int, after: int) -> Suspicion | None:
-    across, others = (
-        is_across(y.rect),
-        [other for other in model.same_columns(regression) if other.y.cells and other.fit],
-    )
-    longer = [
-        o
-        for o in others
-        if o.y.cells.rect.covers(y.rect) and o.fit.n > regression.fit.n and o.fit.n <= y.rect.size + before + after
-    ]  # type: ignore[union-attr]
-    repeats = [other for other in others if other.roles & regression.roles]
-    if (
-        any(
-            other not in longer and not other.y.cells.rect.covers(y.rect) and not y.rect.covers(other.y.cells.rect)
-            for other in others
-        )
-        or len(repeats) > 1
-    ):  # type: ignore[union-attr]
+    across, n = is_across(y.rect), regression.fit.n if regression.fit else 0
+    others = [(o, o.y.cells.rect, o.fit.n) for o in model.same_columns(regression) if o.y.cells and o.fit]
+    longer = [o for o, rect, size in others if rect.covers(y.rect) and n < size <= y.rect.size + before + after]
+    repeats = [other for other, _, _ in others if other.roles & regression.roles]
+    if len(repeats) > 1 or any(not rect.covers(y.rect) and not y.rect.covers(rect) for _, rect, _ in others):
         return None  # stacked groups, or windows
     severity: Severity = "warning"
     witness = next((other for other in longer if other not in repeats and (other.uses or other.figures)), None)
@@ -90,8 +81,8 @@ def _judged(model: Model, regression: Regression, y: Place, x: Place, before: in
         )
     whole_y, whole_x = _grown(y, before, after), _grown(x, before, after)
     doubtful = not witness and (
-        before or 2 * after > regression.fit.n + 1 or not _keeps_to_the_line(model, regression, whole_y, whole_x)
-    )  # type: ignore[union-attr]
+        before or 2 * after > n + 1 or not _keeps_to_the_line(model, regression, whole_y, whole_x)
+    )
     labelled = "train" in y.sheet.lower() or any(model.says(place, _ON_PURPOSE) for place in regression.places)
     if not before and _sums_up(model, regression, whole_y, whole_x):
         return None
@@ -103,7 +94,10 @@ def _judged(model: Model, regression: Regression, y: Place, x: Place, before: in
         or labelled
     ):
         severity = "note"
-    message = f"The ranges cover {y.rect.size} of the {whole_y.rect.size} {'columns' if across else 'rows'} of data in {whole_y.rect}"
+    message = (
+        f"The ranges cover {y.rect.size} of the {whole_y.rect.size} {'columns' if across else 'rows'} of data in "
+        f"{whole_y.rect}"
+    )
     message += f", unlike {listed(witness.places, y.sheet)}." if witness else "."
     return Suspicion(regression.places, message, regression, with_ranges(regression, whole_y, whole_x), severity)
 

@@ -19,7 +19,8 @@ def find(model: Model) -> Iterator[Suspicion]:
     for pasted, regression in model.stale_toolpaks:
         if fit := regression.fit:
             message = (
-                f"The pasted output has slope {pasted.figures['slope']:.6g} from {pasted.figures['n']:.0f} observations, but "
+                f"The pasted output has slope {pasted.figures['slope']:.6g} from {pasted.figures['n']:.0f} "
+                "observations, but "
                 f"{regression.y.text} on {regression.x.text} now gives {fit.slope:.6g} from {fit.n}."
             )
             yield Suspicion([pasted.place], message, regression, values=(pasted.figures["slope"], fit.slope))

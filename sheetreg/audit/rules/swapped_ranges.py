@@ -28,8 +28,14 @@ from ..regression import Regression, Series, Use
 
 SEVERITY, ORDER = "error", 30
 
-_MARKET = r"market|\bmkt|index|benchmark|nifty|sensex|s&p|\bsp ?500|\bspy\b|\bspx\b|ftse|\bdax\b|\bibex|nikkei|nasdaq|\bdow\b|msci|stoxx|mercado|índice|markt|marché"
-_CALENDAR = r"^\W*(year|month|quarter|week|day|date|period|año|mes|fecha|periodo|período|jahr|monat|datum|periode|année|mois)s?\b"
+_MARKET = (
+    r"market|\bmkt|index|benchmark|nifty|sensex|s&p|\bsp ?500|\bspy\b|\bspx\b|ftse|\bdax\b|\bibex|nikkei|nasdaq"
+    r"|\bdow\b|msci|stoxx|mercado|índice|markt|marché"
+)
+_CALENDAR = (
+    r"^\W*(year|month|quarter|week|day|date|period|año|mes|fecha|periodo|período|jahr|monat|datum|periode|année"
+    r"|mois)s?\b"
+)
 _NAMED_X = r"^x$|^x\b ?[(:=-]|\(x\)|independ|unabhängig|predictor|explanatory"
 _NAMED_Y = r"^y$|^y\b ?[(:=-]|\(y\)|(?<!in)depend|(?<!un)abhängig|response"
 _INVERSE = r"invers|swapp|revers|umkehr|x on y"
@@ -84,7 +90,10 @@ def _verdict(model: Model, regression: Regression, uses: list[Use]) -> tuple[str
         len(regression.roles) < 3 or _distance(regression, regression.y.numbers[regression.kept]) < 0.5
     )
     if _forecasts_at_y(regression) and (theirs or alone) and not charted:
-        reason = f"The forecast is at a value of {regression.y_name}, which it takes as y, and far from any {regression.x_name}."
+        reason = (
+            f"The forecast is at a value of {regression.y_name}, which it takes as y, "
+            f"and far from any {regression.x_name}."
+        )
         return other_way if theirs else reason, "error", None
     both_ways = mirror is not None and {use.role for use in uses} <= mirror.roles
     deliberate = _is_inverse(regression, mirror) or any(model.says(use.cell, _INVERSE) for use in uses)
@@ -97,7 +106,8 @@ def _verdict(model: Model, regression: Regression, uses: list[Use]) -> tuple[str
         return None
     if deliberate or (both_ways and not _shares_input(regression, mirror)):
         return (
-            f"This fits {regression.y_name} to {regression.x_name}, the other way round from {against}. It reads as deliberate.",
+            f"This fits {regression.y_name} to {regression.x_name}, the other way round from {against}. "
+            "It reads as deliberate.",
             "note",
             None,
         )

@@ -40,7 +40,10 @@ def find(model: Model) -> Iterator[Suspicion]:
             if cells:
                 seen.update(cells)
                 first, *_, last = *cells, next(reversed(cells))
-                message = f"{listed(cells, first.sheet, 5)} {'holds a number' if len(cells) == 1 else 'hold numbers'} stored as text, such as {cells[first]!r}, which the fit leaves out."
+                message = (
+                    f"{listed(cells, first.sheet, 5)} {'holds a number' if len(cells) == 1 else 'hold numbers'} "
+                    f"stored as text, such as {cells[first]!r}, which the fit leaves out."
+                )
                 yield Suspicion(
                     [Place(first.sheet, first.rect.hull(last.rect))], message, regression, _as_numbers(cells)
                 )

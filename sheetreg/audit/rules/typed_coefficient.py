@@ -132,7 +132,10 @@ def _judged(model: Model, regression: Regression, line: _Line) -> tuple[float, S
         severity, state = "error", "They are not the fit of the data as it is now"
     else:
         return None
-    message = f"The line's coefficients are typed in. {state}: {regression.y_name} on {regression.x_name} has slope {fit.slope:.6g} and intercept {fit.intercept:.6g}."
+    message = (
+        f"The line's coefficients are typed in. {state}: "
+        f"{regression.y_name} on {regression.x_name} has slope {fit.slope:.6g} and intercept {fit.intercept:.6g}."
+    )
     elsewhere = 0 if any(place.sheet == cell.sheet for place in (*regression.data, *regression.places)) else 0.2
     return miss + elsewhere + (severity == "error"), Suspicion(
         [line.block.place],

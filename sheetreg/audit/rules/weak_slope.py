@@ -16,5 +16,8 @@ def find(model: Model) -> Iterator[Suspicion]:
     for regression, fit, place in model.testable():
         if fit.slope_p > 0.05:
             low, high = fit.slope_interval
-            message = f"The slope of {regression.y_name} on {regression.x_name} could be 0: its 95% interval is {low:.4g} to {high:.4g} (p = {fit.slope_p:.2g})."
+            message = (
+                f"The slope of {regression.y_name} on {regression.x_name} could be 0: "
+                f"its 95% interval is {low:.4g} to {high:.4g} (p = {fit.slope_p:.2g})."
+            )
             yield Suspicion([place], message, regression)

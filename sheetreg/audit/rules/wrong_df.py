@@ -62,7 +62,10 @@ def _standard_errors(model: Model, regression: Regression) -> Iterator[Suspicion
                     place = step.place
                     break
             if not model.says(place, _RMSE):
-                message = f"The residual sum of squares is divided by {_said(lost)}, and a line leaves n − 2 = {fit.df} degrees of freedom."
+                message = (
+                    f"The residual sum of squares is divided by {_said(lost)}, "
+                    f"and a line leaves n − 2 = {fit.df} degrees of freedom."
+                )
                 yield Suspicion([place], message, regression, fixes)
                 return
 

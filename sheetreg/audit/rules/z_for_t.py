@@ -52,7 +52,10 @@ def find(model: Model) -> Iterator[Suspicion]:
                 )
                 if alpha and not (source and model.calls(model.book.block_at(source)) & T_FUNCTIONS):
                     changes[id(factor)] = Call("TINV", (Constant(alpha), Constant(float(df))))
-                    message = f"{value:.4g} is from the normal distribution. With {df} degrees of freedom t is {critical_t(1 - alpha, df):.4g}, so the interval is too narrow."
+                    message = (
+                        f"{value:.4g} is from the normal distribution. With {df} degrees of freedom t is "
+                        f"{critical_t(1 - alpha, df):.4g}, so the interval is too narrow."
+                    )
             if changes:
                 fixes = [Fix(cell, replaced(tree, changes), block)]
                 yield Suspicion([cell], message, regression, fixes, "note" if df > 40 else None, regression)
