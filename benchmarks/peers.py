@@ -31,6 +31,27 @@ def cellrune(path, row, column):
     return book.read_range("S1", address, address)["cells"][0]["calculated"]["value"]["value"]
 
 
+def libreoffice(path, row, column):
+    """It recalculates and writes the first sheet as text, which is its quickest way to show a result."""
+    import csv
+    import subprocess
+    import tempfile
+    from pathlib import Path
+
+    profile = Path(path).with_name("profile")  # kept from run to run, since making one takes a second
+    (profile / "user").mkdir(parents=True, exist_ok=True)
+    (profile / "user" / "registrymodifications.xcu").write_text(
+        '<oor:items xmlns:oor="http://openoffice.org/2001/registry">'
+        '<item oor:path="/org.openoffice.Office.Calc/Formula/Load">'
+        '<prop oor:name="OOXMLRecalcMode"><value>0</value></prop></item></oor:items>'
+    )
+    with tempfile.TemporaryDirectory() as folder:
+        unformatted = "csv:Text - txt - csv (StarCalc):44,34,76,1,,0,false,false,false"
+        options = f"-env:UserInstallation={profile.as_uri()}", "--headless", "--convert-to", unformatted
+        subprocess.run(["soffice", *options, "--outdir", folder, path], capture_output=True, check=True)
+        return next(csv.reader([next(Path(folder).iterdir()).read_text().splitlines()[row - 1]]))[column - 1]
+
+
 def formulas(path, row, column):
     import formulas
 

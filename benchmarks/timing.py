@@ -18,6 +18,7 @@ class Measured(NamedTuple):
     megabytes: float
     output: str
     finished: bool
+    code: int
 
 
 def process(command, repeats=3, limit=120, cwd=None):
@@ -28,10 +29,10 @@ def process(command, repeats=3, limit=120, cwd=None):
             # A small launcher, since a child starts with the memory peak of the process that forks it.
             launcher = [sys.executable, "-S", __file__, str(limit), *map(str, command)]
             report = subprocess.run(launcher, stdout=output, stderr=subprocess.PIPE, text=True, cwd=cwd, check=True)
-            seconds, megabytes = map(float, report.stderr.split())
+            seconds, megabytes, code = map(float, report.stderr.split())
             output.seek(0)
-            runs.append(Measured(seconds, megabytes, output.read(), seconds < limit))
-        if seconds > 6:
+            runs.append(Measured(seconds, megabytes, output.read(), seconds < limit, int(code)))
+        if seconds > 4:
             break
     return min(runs)
 
@@ -49,13 +50,9 @@ def table(header, rows):
 
 
 def duration(seconds):
-    return (
-        f"{seconds:.2f} s"
-        if seconds >= 0.1
-        else f"{seconds * 1e3:.1f} ms"
-        if seconds >= 1e-3
-        else f"{seconds * 1e6:.0f} µs"
-    )
+    if seconds >= 0.1:
+        return f"{seconds:.2f} s"
+    return f"{seconds * 1e3:.1f} ms" if seconds >= 1e-3 else f"{seconds * 1e6:.0f} µs"
 
 
 if __name__ == "__main__":
@@ -63,6 +60,6 @@ if __name__ == "__main__":
     child = subprocess.Popen(sys.argv[2:], stderr=subprocess.DEVNULL, start_new_session=True)
     watchdog = threading.Timer(float(sys.argv[1]), os.killpg, (child.pid, 9))
     watchdog.start()
-    usage = os.wait4(child.pid, 0)[2]
-    print(time.perf_counter() - started, usage.ru_maxrss / 1024, file=sys.stderr)
+    _, status, usage = os.wait4(child.pid, 0)
+    print(time.perf_counter() - started, usage.ru_maxrss / 1024, os.waitstatus_to_exitcode(status), file=sys.stderr)
     watchdog.cancel()

@@ -1,0 +1,62 @@
+"""The Python functions, against the usual ways of getting the same results."""
+
+import formulas
+import numpy as np
+import pandas as pd
+from scipy.stats import linregress
+from timing import call, duration, table
+
+import sheetreg
+
+
+def pandas_rolling(y, x, window):
+    y, x = pd.Series(y), pd.Series(x)
+    along_y, along_x = y.rolling(window), x.rolling(window)
+    cov, var_y, var_x = along_y.cov(x), along_y.var(), along_x.var()
+    slope, rsq = cov / var_x, cov**2 / (var_x * var_y)
+    steyx = np.sqrt(var_y * (1 - rsq) * (window - 1) / (window - 2))
+    return [series.to_numpy()[window - 1 :] for series in (slope, along_y.mean() - slope * along_x.mean(), rsq, steyx)]
+
+
+def what_if(folder):
+    path = folder / "whatif.xlsx"
+    sheetreg.write_worksheet(path, [20, 27, 31, 38, 40, 48], [2, 4, 5, 7, 8, 10], sheets=["worksheet"])
+    book, model = sheetreg.load_workbook(path), formulas.ExcelModel().loads(str(path)).finish()
+    source, target = (f"'[{path.name}]WORKSHEET'!{cell}" for cell in ("C6", book["slope_builtin"].place.rect))
+    ours, theirs = book.function(["Worksheet!C6"], "slope_builtin"), model.compile(inputs=[source], outputs=[target])
+
+    def calculated():
+        return model.calculate(inputs={source: 23}, outputs=[target])[target].value[0, 0]
+
+    def viewed():
+        return book.with_inputs({"Worksheet!C6": 23})["slope_builtin"].value
+
+    yield "`with_inputs`, one result", viewed, "formulas' `calculate`", calculated
+    yield "`book.function`, one result", lambda: ours(23), "formulas' `compile`", lambda: theirs(23).value[0, 0]
+
+
+def cases(folder):
+    random = np.random.default_rng(7)
+    x = random.normal(50, 10, 1_000_000)
+    y = 3 + 0.5 * x + random.normal(0, 4, x.size)
+    few_y, few_x, wide = y[:8].tolist(), x[:8].tolist(), y[:250, None] + random.normal(size=(250, 5000))
+    yield "`slope`, 8 points", lambda: sheetreg.slope(few_y, few_x), "`linregress`", lambda: linregress(few_x, few_y)[0]
+    yield "`slope`, a million", lambda: sheetreg.slope(y, x), "`linregress`", lambda: linregress(x, y).slope
+    yield "`rolling`, a million", lambda: sheetreg.rolling(y, x, 250), "pandas", lambda: pandas_rolling(y, x, 250)
+    yield (
+        "`fit_columns`, 250 × 5,000",
+        lambda: sheetreg.fit_columns(wide, x[:250]).slope,
+        "a loop of `linregress`",
+        lambda: [linregress(x[:250], column).slope for column in wide.T],
+    )
+    yield from what_if(folder)
+
+
+def compare(folder):
+    def rows():
+        for title, ours, peer, theirs in cases(folder):
+            np.testing.assert_allclose(np.asarray(ours(), float), np.asarray(theirs(), float), rtol=1e-6, atol=1e-8)
+            mine, other = call(ours), call(theirs, 3)
+            yield title, duration(mine), peer, duration(other), f"{other / mine:.1f}×"
+
+    table(("Call", "sheetreg", "Against", "Its time", "Ratio"), rows())
