@@ -58,18 +58,12 @@ def libreoffice(data):
         for cell in row:  # with all 17 digits
             cell.value, cell.data_type = repr(cell.value), "n"
     linest = f"LINEST(A1:A{n},B1:{get_column_letter(k + 1)}{n},{int(data.constant)})"
-    # The file would keep 15 digits of a result, so it is saved in two parts.
     for term in range(k + 1):
-        book.active.cell(
-            term + 1,
-            20,
-            f"=ROUNDSIG(INDEX({linest},1,{k + 1 - term}),8)".replace("ROUNDSIG", "ORG.LIBREOFFICE.ROUNDSIG"),
-        )
-        book.active.cell(term + 1, 21, f"=ORG.LIBREOFFICE.RAWSUBTRACT(INDEX({linest},1,{k + 1 - term}),T{term + 1})")
+        book.active.cell(term + 1, 20, f"=INDEX({linest},1,{k + 1 - term})")
     with tempfile.TemporaryDirectory() as folder:
         book.save(path := Path(folder, "book.xlsx"))
         path.write_bytes(convert(path.read_bytes(), str(path), recalculate=True))
-        return [sum(parts) for parts in sheetreg.load_workbook(path)[f"T1:U{k + 1}"].saved][not data.constant :]
+        return [value for (value,) in sheetreg.load_workbook(path)[f"T1:T{k + 1}"].saved][not data.constant :]
 
 
 ENGINES = {

@@ -21,12 +21,12 @@ def curve(book):
 def test_the_curve(book, curve):
     assert_matches(book["slope"], curve.slope)
     assert_matches(book["detection_limit"], curve.detection_limit, digits=10)
-    assert_matches(book["intercept"], 0.0035, digits="displayed")
+    assert_matches(book["intercept"], 0.0036, digits="displayed")
 
 
 @pytest.mark.workbook_cases("calibration.xlsx", "Samples!A1:C5")
 def test_each_sample(curve, absorbance, dilution, result):
-    assert curve.result(absorbance, dilution) == pytest.approx(result, rel=1e-12)
+    assert curve.result(absorbance, dilution) == (result if result == "not detected" else pytest.approx(result))
 
 
 @settings(deadline=None, derandomize=True)

@@ -41,11 +41,9 @@ class _Checker:
         self._replay = Replay(calculation)
         self._report = CheckReport(path=self._book.path, engine=opinion.engine if opinion else "sheetreg")
         self._tolerance = tolerance_of(self._book.saved_digits)
-        circular = (
-            [place for place, reason in calculation.not_calculated() if "circular" in reason]
-            if self._book.iterates
-            else []
-        )
+        circular = [place for place, reason in calculation.not_calculated() if "circular" in reason]
+        # Iteration is a setting of the running program, so a file may have been iterated without saying so.
+        self._after_cycle = (self._tolerance, _CONVERGED) if self._book.iterates else (max(self._tolerance, 1e-9), 0.0)
         self._iterated = calculation.downstream(circular) if circular else {}
         self._roots: dict[Block, Array] = {}
         self._others: dict[Block, Array] = {}
@@ -86,7 +84,7 @@ class _Checker:
     def _compare(self, block: Block, counts: Counts) -> None:
         saved_grid, grid = self._book.sheets[block.sheet].saved, self._grid(block.sheet)
         saved, calculated = saved_grid.read(block.rect), grid.read(block.rect)
-        suspect = ~agreeing(saved, calculated, self._tolerance, _CONVERGED * (block in self._iterated))
+        suspect = ~agreeing(saved, calculated, *(self._after_cycle if block in self._iterated else (self._tolerance,)))
         skipped = self._note_unchecked(block)
         if skipped is None and not np.count_nonzero(suspect):
             return

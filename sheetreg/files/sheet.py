@@ -156,7 +156,7 @@ class SheetReader:
                 tag[here] = [_ERROR_TAGS.get(text, TAG_OF[CellError.UNKNOWN] if text else BLANK) for text in texts]
             elif texts:
                 parsed = self._numbers(kind, texts)
-                if not np.isfinite(parsed.sum()) or kind == "s":
+                if not np.isfinite(parsed).all() or kind == "s":
                     bad = ~np.isfinite(parsed) | ((kind == "s") & ((parsed < 0) | (parsed >= self._shared_strings)))
                     # A script may have put anything in a formula's cell. It then counts as not saved.
                     for index in np.flatnonzero(bad & ~np.isin(here, cells.with_formula)).tolist():

@@ -66,7 +66,7 @@ def _converted(data: bytes, path: str) -> Opened:
     try:
         original = CalamineWorkbook.from_filelike(io.BytesIO(data))
         rows = {
-            sheet.name: original.get_sheet_by_name(sheet.name).to_python(skip_empty_area=False)
+            sheet.name: original.get_sheet_by_name(sheet.name, load_merged_cells=False).to_python(skip_empty_area=False)
             for sheet in book.sheets.values()
             if sheet.blocks and sheet.name in original.sheet_names and _is_compact(sheet.saved.panels)
         }
