@@ -67,7 +67,7 @@ def compare(folder):
             runs = {name: process([sys.executable, RUNNER, name, row, column, path], limit=PATIENCE) for name in names}
             right = {name: run for name, run in runs.items() if is_right(run, value)}
             cells = [
-                duration(run.seconds) if name in right else "wrong" if run.finished else f"over {PATIENCE} s"
+                duration(run.seconds) if name in right else "no right result" if run.finished else f"over {PATIENCE} s"
                 for name, run in runs.items()
             ]
             best = min((run.seconds for run in right.values()), default=PATIENCE)
@@ -96,7 +96,4 @@ def real(folder):
     ours = process([SHEETREG, "check", *paths])
     theirs = process([sys.executable, RUNNER, "formualizer", 1, 1, *paths])
     times = duration(ours.seconds), duration(theirs.seconds), f"{theirs.seconds / ours.seconds:.2f}×"
-    table(
-        ("In one process", "sheetreg", "formualizer", "Ratio", "Files that formualizer fails on"),
-        [(f"{len(paths)} real workbooks", *times, str(theirs.output.count("failed:")))],
-    )
+    table(("In one process", "sheetreg", "formualizer", "Ratio"), [(f"{len(paths)} real workbooks", *times)])

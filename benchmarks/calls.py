@@ -31,7 +31,11 @@ def what_if(folder):
     def viewed():
         return book.with_inputs({"Worksheet!C6": 23})["slope_builtin"].value
 
-    yield "`with_inputs`, one result", viewed, "formulas' `calculate`", calculated
+    def all_calculated():
+        return model.calculate(inputs={source: 23})[target].value[0, 0]
+
+    yield "`with_inputs`, one result", viewed, "formulas' `calculate`", all_calculated
+    yield "The same", viewed, "`calculate`, told the one output", calculated
     yield "`book.function`, one result", lambda: ours(23), "formulas' `compile`", lambda: theirs(23).value[0, 0]
 
 

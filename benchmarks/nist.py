@@ -41,8 +41,8 @@ def read(path):
 
 
 def correct_digits(data, coefficients):
-    """The least over all the coefficients. NIST certifies 15."""
-    worst = max(abs(Fraction(float(found)) / wanted - 1) for found, wanted in zip(coefficients, data.certified))
+    """The least of any coefficient. NIST certifies 15, and LibreOffice saves 15, so all are rounded to that."""
+    worst = max(abs(Fraction(f"{found:.15g}") / wanted - 1) for found, wanted in zip(coefficients, data.certified))
     return max(0.0, min(15.0, -log10(worst or 1e-15)))
 
 

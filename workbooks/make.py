@@ -1,7 +1,10 @@
 """Remake the workbooks in this folder from their data: python workbooks/make.py"""
 
 import csv
+import tempfile
 from pathlib import Path
+
+import openpyxl
 
 import sheetreg
 from sheetreg.teach.quartet import quartet_workbook
@@ -16,6 +19,30 @@ def columns(name):
 
 def numbers(cells):
     return [float(cell) for cell in cells]
+
+
+def write_mistakes(path, data):
+    """Swapped ranges, a range that stops short, and n − 1 for n − 2."""
+    book = openpyxl.Workbook()
+    sheet = book.active
+    sheet.title = "Stores"
+    sheet.append(("Floor area", "Sales", "Residual"))
+    for row, pair in enumerate(zip(numbers(data["floor_area"]), numbers(data["sales"])), 2):
+        sheet.append((*pair, f"=B{row}-FORECAST(A{row},$B$2:$B$9,$A$2:$A$9)"))
+    results = {
+        "Slope": "=SLOPE(A2:A9,B2:B9)",
+        "Intercept": "=INTERCEPT(B2:B9,A2:A9)",
+        "R²": "=RSQ(B2:B8,A2:A8)",
+        "Standard error": "=SQRT(SUMSQ(C2:C9)/(COUNT(C2:C9)-1))",
+        "Sales at 1,500 m²": "=F3+F2*1500",
+    }
+    for row, (label, formula) in enumerate(results.items(), 2):
+        sheet[f"E{row}"], sheet[f"F{row}"] = label, formula
+    for letter in "ABCEF":
+        sheet.column_dimensions[letter].width = 18
+    with tempfile.TemporaryDirectory() as folder:
+        book.save(draft := Path(folder, "draft.xlsx"))
+        sheetreg.load_workbook(draft).save(path, force=True)
 
 
 def main(folder=HERE):
@@ -48,6 +75,7 @@ def main(folder=HERE):
         note="The eight rows are constructed to give the lesson's sums.",
         force=True,
     )
+    write_mistakes(folder / "mistakes.xlsx", data)
     data = columns("anscombe.csv")
     (folder / "anscombe.xlsx").write_bytes(
         quartet_workbook([(numbers(data[f"y{n}"]), numbers(data[f"x{n}"])) for n in range(1, 5)])

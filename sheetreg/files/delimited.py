@@ -30,7 +30,9 @@ def read_delimited(path: str) -> Rows:
     data = sys.stdin.buffer.read(limits.PART_BYTES + 1) if path == "-" else read_bytes(path, limits.PART_BYTES)
     if len(data) > limits.PART_BYTES:
         raise InputError(f"{name}: it is longer than the limit of {limits.PART_BYTES:,} bytes")
-    decoded = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10, language_threshold=2).best()
+    readings = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10, language_threshold=2)
+    # Nearly any bytes read as Windows-1252, so it comes last however plausible it looks.
+    decoded = min(readings, key=lambda reading: reading.encoding == "cp1252", default=None)
     text = str(decoded or "").replace("\r\n", "\n").replace("\r", "\n")
     if decoded is None or "\0" in text:
         raise InputError(

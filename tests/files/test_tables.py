@@ -122,3 +122,11 @@ def test_dates_in_a_workbook_are_read_as_dates(book_file):
     cells = column("A", ["day", *(dt.date(2024, 1, n) for n in (1, 2, 4))]) | column("B", ["y", 1, 2, 5])
     path = book_file(cells, formats=dict.fromkeys(["A2", "A3", "A4"], "d-mmm-yy"), date_1904=True)
     assert "2024-01-01 to 2024-01-04" in " ".join(run("fit", path, "--y", "y", "--x", "day").out.split())
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16"])
+@pytest.mark.parametrize("sign", "€£¥")
+def test_a_file_whose_only_special_character_is_a_currency_sign(fit, sign, encoding):
+    text = f"Spring report\n\nShop;Area;Sales\nA;850;19,2 {sign}\nC;1250;45,7 {sign}\nD;2000;68,7 {sign}\n"
+    ran = fit(text.encode(encoding), columns=("--y", "sales", "--x", "area"))
+    assert ran.json["mean_y"] == pytest.approx(133.6 / 3)
