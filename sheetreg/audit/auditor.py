@@ -15,7 +15,8 @@ from ..syntax.tree import Constant
 from ..values import Dialect, Value
 from .cells import cell_of
 from .findings import AuditReport, Excerpt, Finding, Fix, FoundRegression, Suspicion
-from .inventory import Model
+from .inventory import take_inventory
+from .model import Model
 from .places import joined
 from .regression import Regression
 from .rules import Rule, all_rules, rule_named
@@ -34,7 +35,7 @@ def audit_workbook(
     calculation = Calculation(book)
     calculation.calculate()
     with np.errstate(all="ignore"):
-        model = Model(calculation, package)
+        model = take_inventory(calculation, package)
         # Every rule runs, so that leaving one out does not turn its consequences into findings.
         found = [(rule, suspicion) for rule, suspicion in _suspicions(model) if rule.name in wanted]
         findings = [_finding(model, *each, index < _EFFECTS_WORKED_OUT) for index, each in enumerate(found)]
@@ -73,17 +74,12 @@ def _suspicions(model: Model) -> list[tuple[Rule, Suspicion]]:
             first, regression = suspicion.places[0], suspicion.regression
             block = model.book.block_at(first)
             key = rule.name, severity, suspicion.cause or (block if block and block.rect.size > 1 else index)
+            is_blamed = any(map(first.overlaps, blamed)) and rule.name not in ("stale-value", "line-chart-trend")
+            is_moved = any(other is block and rect.overlap(first.rect) for other, rect in moved)
+            is_of_faulty_line = (rule.severity == "note" or block is None) and regression in faulty
             if key in kept:
                 kept[key][1].absorb(suspicion)
-            elif (
-                any(first.overlaps(place) for place in blamed) and rule.name not in ("stale-value", "line-chart-trend")
-            ) or (
-                rule.symptom
-                and (
-                    any(other is block and rect.overlap(first.rect) for other, rect in moved)
-                    or ((rule.severity == "note" or block is None) and regression in faulty)
-                )
-            ):
+            elif is_blamed or (rule.symptom and (is_moved or is_of_faulty_line)):
                 continue
             else:
                 kept[key] = rule, suspicion

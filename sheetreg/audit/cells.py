@@ -14,25 +14,10 @@ from ..syntax.address import MAX_COLUMN, MAX_ROW, WHOLE_SHEET, Place, Rect
 from ..syntax.tree import Call, Name, Node, Omitted, Reference, rewritten, walk
 from ..values import NUMBER, Value, Values
 
-SUMMARIES = frozenset(
-    [
-        "SUM",
-        "AVERAGE",
-        "SUBTOTAL",
-        "AGGREGATE",
-        "MEDIAN",
-        "MIN",
-        "MAX",
-        "COUNT",
-        "STDEV",
-        "STDEV.S",
-        "STDEV.P",
-        "VAR",
-        "VAR.S",
-        "VAR.P",
-        "SUMPRODUCT",
-    ]
-)
+SUMMARIES = {
+    *("SUM", "AVERAGE", "SUBTOTAL", "AGGREGATE", "MEDIAN", "MIN", "MAX"),
+    *("COUNT", "STDEV", "STDEV.S", "STDEV.P", "VAR", "VAR.S", "VAR.P", "SUMPRODUCT"),
+}
 
 
 def is_across(rect: Rect) -> bool:

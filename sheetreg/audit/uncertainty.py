@@ -5,7 +5,7 @@ from math import sqrt
 
 from ..book import Block
 from ..syntax.address import Place
-from .inventory import Model
+from .model import Model
 from .quantities import close
 from .regression import Regression
 

@@ -22,24 +22,10 @@ from ..values import BLANK, ERROR, NUMBER, Array, Values
 from ..values.coerce import to_numbers
 from .steps import Step, for_all_rows, steps
 
-_SHORTCUTS = frozenset(
-    [
-        "SLOPE",
-        "INTERCEPT",
-        "RSQ",
-        "STEYX",
-        "FORECAST",
-        "FORECAST.LINEAR",
-        "LINEST",
-        "TREND",
-        "CORREL",
-        "PEARSON",
-        "DEVSQ",
-        "COVAR",
-        "COVARIANCE.P",
-        "COVARIANCE.S",
-    ]
-)
+_SHORTCUTS = {
+    *("SLOPE", "INTERCEPT", "RSQ", "STEYX", "FORECAST", "FORECAST.LINEAR", "LINEST"),
+    *("TREND", "CORREL", "PEARSON", "DEVSQ", "COVAR", "COVARIANCE.P", "COVARIANCE.S"),
+}
 _GIVEN = {
     "known_x": "x",
     "known_y": "y",

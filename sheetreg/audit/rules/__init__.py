@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from ...errors import UnknownName
 from ..findings import Severity, Suspicion
-from ..inventory import Model
+from ..model import Model
 
 
 class Rule(NamedTuple):

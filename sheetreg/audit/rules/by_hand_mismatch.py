@@ -20,7 +20,7 @@ from ..by_hand import Piece
 from ..cells import is_across, span, with_span
 from ..edits import pointing, replaced
 from ..findings import Fix, Suspicion
-from ..inventory import Model
+from ..model import Model
 from ..quantities import close, is_cancellation, is_known_column, is_known_figure, is_other_ratio, results, scale_of
 from ..regression import Regression
 

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 
 from ...stats.diagnostics import curvature_p
 from ..findings import Suspicion
-from ..inventory import Model
+from ..model import Model
 
 SEVERITY, ORDER, SYMPTOM = "note", 82, True
 

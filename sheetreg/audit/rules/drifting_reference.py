@@ -23,7 +23,7 @@ from ..calls import POSITIONS
 from ..cells import cell_of, is_across, span
 from ..edits import replaced
 from ..findings import Fix, Suspicion
-from ..inventory import Model
+from ..model import Model
 from ..quantities import close
 from ..regression import Regression
 

@@ -14,7 +14,7 @@ from ...syntax.address import Place
 from ...values import NUMBER, CellError
 from ..cells import cell_of
 from ..findings import Suspicion
-from ..inventory import Model
+from ..model import Model
 from ..regression import Regression
 
 SEVERITY, ORDER, SYMPTOM = "error", 55, True

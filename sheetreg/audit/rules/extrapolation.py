@@ -12,7 +12,7 @@ import numpy as np
 
 from ..cells import cell_of
 from ..findings import Suspicion
-from ..inventory import Model
+from ..model import Model
 
 SEVERITY, ORDER, SYMPTOM = "warning", 60, True
 

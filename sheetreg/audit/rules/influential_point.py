@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from ...stats.diagnostics import most_influential
 from ..findings import Suspicion
-from ..inventory import Model
+from ..model import Model
 
 SEVERITY, ORDER, SYMPTOM = "note", 80, True
 

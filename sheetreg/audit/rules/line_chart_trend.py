@@ -14,7 +14,7 @@ import numpy as np
 from ...stats.line import Line
 from ..calls import series_at
 from ..findings import Suspicion
-from ..inventory import Model
+from ..model import Model
 
 SEVERITY, ORDER = "warning", 74
 

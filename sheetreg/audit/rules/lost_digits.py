@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from ...syntax.address import Place
 from ...values import CellError, Value
 from ..findings import Suspicion
-from ..inventory import Model
+from ..model import Model
 from ..quantities import is_cancellation, results, scale_of
 from ..regression import Regression
 

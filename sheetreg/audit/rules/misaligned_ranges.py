@@ -18,7 +18,7 @@ from ...syntax.address import Place
 from ..cells import is_across, span, with_span
 from ..edits import with_ranges
 from ..findings import Suspicion
-from ..inventory import Model
+from ..model import Model
 from ..regression import Regression
 
 SEVERITY, ORDER = "error", 10

@@ -10,6 +10,7 @@ Fill the formula down over it again. A subtotal, a blank or a note in the column
 """
 
 from collections.abc import Iterator
+from itertools import product
 
 from ...book import Block
 from ...engine.graph import components
@@ -17,7 +18,7 @@ from ...syntax.address import WHOLE_SHEET, Place
 from ...syntax.printer import printed
 from ..cells import along, is_across, span, with_span
 from ..findings import Fix, Suspicion
-from ..inventory import Model
+from ..model import Model
 from ..regression import Regression
 
 SEVERITY, ORDER = "warning", 6
@@ -67,29 +68,21 @@ def _holes(model: Model, block: Block, across: bool, rows: tuple[int, int] | Non
     """Numbers just past either end of a block, with the same formula beyond them or the table's edge."""
     first, last = span(block.rect, across)
     low, high = span(block.rect, not across)
-    for line in range(low, min(high, low + 20) + 1):
-        for end, step in ((last, 1), (first, -1)):
-            edge = with_span(with_span(block.rect, line, line, not across), end, end, across)
-            cells = [Place(block.sheet, along(edge, step * n, across)) for n in range(1, 5)]
-            for count, cell in enumerate(cells):
-                if not WHOLE_SHEET.covers(cell.rect):
-                    break
-                other = model.book.block_at(cell)
-                at_the_edge = (
-                    count == 1
-                    and rows is not None
-                    and rows[0] <= first
-                    and last <= rows[1]
-                    and end + step == rows[step > 0]
-                )
-                if at_the_edge or (other and other.formula == block.formula):
-                    if at_the_edge or count == 1 or last - first >= 2:
-                        yield from cells[:count]
-                    break
-                if (
-                    type(model.value(cell)) is not float
-                    or model.is_summary(cell, across)
-                    or (other and span(other.rect, across)[0] != span(other.rect, across)[1])
-                ):
-                    if not at_the_edge:
-                        break
+    for line, (end, step) in product(range(low, min(high, low + 20) + 1), ((last, 1), (first, -1))):
+        edge = with_span(with_span(block.rect, line, line, not across), end, end, across)
+        one_short = rows is not None and rows[0] <= first and last <= rows[1] and end + step == rows[step > 0]
+        cells = [Place(block.sheet, along(edge, step * n, across)) for n in range(1, 5)]
+        for count, cell in enumerate(cell for cell in cells if WHOLE_SHEET.covers(cell.rect)):
+            other = model.book.block_at(cell)
+            if (count == 1 and one_short) or (other and other.formula == block.formula):
+                yield from cells[:count] if count == 1 or last - first >= 2 else ()
+                break
+            if not _is_lone_number(model, cell, across):
+                break
+
+
+def _is_lone_number(model: Model, cell: Place, across: bool) -> bool:
+    """Typed or calculated, but no total, and no part of another filled column."""
+    block = model.book.block_at(cell)
+    first, last = span(block.rect if block else cell.rect, across)
+    return first == last and type(model.value(cell)) is float and not model.is_summary(cell, across)

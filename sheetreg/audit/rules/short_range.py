@@ -21,7 +21,7 @@ from ...values import Array
 from ..cells import cell_of, is_across, span, with_span
 from ..edits import with_ranges
 from ..findings import Severity, Suspicion
-from ..inventory import Model
+from ..model import Model
 from ..places import listed
 from ..regression import Regression
 

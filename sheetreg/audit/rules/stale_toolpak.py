@@ -10,7 +10,7 @@ workbook. If the data is not found, the report says so.
 from collections.abc import Iterator
 
 from ..findings import Suspicion
-from ..inventory import Model
+from ..model import Model
 
 SEVERITY, ORDER, SYMPTOM = "warning", 72, True
 

@@ -12,7 +12,7 @@ from collections.abc import Iterator
 
 from ...check.checker import check
 from ..findings import Suspicion
-from ..inventory import Model
+from ..model import Model
 
 SEVERITY, ORDER = "error", 70
 

@@ -22,7 +22,7 @@ from ...values import Array
 from ..cells import is_across, span
 from ..edits import fixes_of_uses, replaced
 from ..findings import Fix, Severity, Suspicion
-from ..inventory import Model
+from ..model import Model
 from ..places import listed
 from ..regression import Regression, Series, Use
 

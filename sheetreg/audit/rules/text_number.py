@@ -16,7 +16,7 @@ from ...syntax.tree import Constant
 from ...values import TEXT
 from ..cells import cell_of, is_text_number
 from ..findings import Fix, Suspicion
-from ..inventory import Model
+from ..model import Model
 from ..places import listed
 
 SEVERITY, ORDER = "error", 5

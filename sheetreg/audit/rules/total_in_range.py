@@ -15,7 +15,7 @@ from ...syntax.address import Place
 from ..cells import cell_of, is_across, span, with_span
 from ..edits import with_ranges
 from ..findings import Suspicion
-from ..inventory import Model
+from ..model import Model
 from ..regression import Regression
 
 SEVERITY, ORDER = "error", 20

@@ -23,7 +23,7 @@ from ...syntax.address import Place
 from ...syntax.tree import Binary, Brackets, Call, Constant, Node, Reference, Unary, unbracketed, walk
 from ..edits import replaced
 from ..findings import Fix, Severity, Suspicion
-from ..inventory import Model
+from ..model import Model
 from ..quantities import close
 from ..regression import Regression
 
@@ -81,15 +81,12 @@ def _digits(number: float) -> int:
 
 def _rounds(typed: float, wanted: float) -> bool:
     """Allowing for a last digit that was cut off and not rounded."""
-    place = (
-        float(Decimal(10) ** min(0, int(Decimal(repr(abs(typed))).normalize().as_tuple().exponent)))
-        if abs(typed) < 100
-        else 10 ** max(0, len(str(int(abs(typed)))) - max(_digits(typed), 2))
-        / 10 ** max(0, _digits(typed) - len(str(int(abs(typed)))))
-    )
-    return abs(typed - wanted) <= max(
-        1.0001 * place if abs(typed) < abs(wanted) else 0.5001 * place, 1e-12 * abs(wanted)
-    )
+    written = Decimal(repr(abs(typed))).normalize()
+    last = int(written.as_tuple().exponent)
+    # Trailing zeros may be rounding, as in 1200, but two digits are always meant.
+    place = 10.0 ** min(last, max(0, written.adjusted() - 1))
+    cut_off = abs(typed) < abs(wanted)
+    return abs(typed - wanted) <= max((1.0001 if cut_off else 0.5001) * place, 1e-12 * abs(wanted))
 
 
 def _judged(model: Model, regression: Regression, line: _Line) -> tuple[float, Suspicion] | None:

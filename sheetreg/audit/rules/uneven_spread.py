@@ -9,7 +9,7 @@ from collections.abc import Iterator
 
 from ...stats.diagnostics import uneven_spread_p
 from ..findings import Suspicion
-from ..inventory import Model
+from ..model import Model
 
 SEVERITY, ORDER, SYMPTOM = "note", 84, True
 

@@ -7,7 +7,7 @@ this line is no better founded than the plain mean of y.
 from collections.abc import Iterator
 
 from ..findings import Suspicion
-from ..inventory import Model
+from ..model import Model
 
 SEVERITY, ORDER, SYMPTOM = "note", 86, True
 

@@ -17,7 +17,7 @@ from ...syntax.address import Place
 from ...syntax.tree import Binary, Brackets, Call, Constant, Node, unbracketed, walk
 from ..edits import replaced
 from ..findings import Fix, Suspicion
-from ..inventory import Model
+from ..model import Model
 from ..quantities import close
 from ..regression import Regression
 from ..uncertainty import T_FUNCTIONS, uses_of_standard_errors

@@ -15,7 +15,7 @@ from ...stats.student import critical_t
 from ...syntax.tree import Binary, Call, Constant, Node, unbracketed, walk
 from ..edits import replaced
 from ..findings import Fix, Suspicion
-from ..inventory import Model
+from ..model import Model
 from ..uncertainty import T_FUNCTIONS, uses_of_standard_errors
 
 SEVERITY, ORDER = "warning", 44
