@@ -29,7 +29,7 @@ _Item = TypeVar("_Item")
 
 def unescaped(texts: list[str]) -> list[str]:
     """Undo `_x000D_`, a file's way to spell what XML cannot hold."""
-    if "_x" not in "".join(texts):
+    if not _ESCAPE.search("".join(texts)):
         return texts
     plain = (_ESCAPE.sub(lambda match: chr(int(match[1], 16)), text) for text in texts)
     return [text.encode("utf-16", "surrogatepass").decode("utf-16", "replace") for text in plain]

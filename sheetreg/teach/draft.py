@@ -5,10 +5,11 @@ import re
 import zipfile
 from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from openpyxl import Workbook
-from openpyxl.cell import WriteOnlyCell
+from openpyxl.cell import Cell
 from openpyxl.formatting.rule import FormulaRule
 from openpyxl.styles import Alignment, Border, Font, PatternFill, Side
 from openpyxl.workbook.defined_name import DefinedName
@@ -36,6 +37,17 @@ class Series(NamedTuple):
     content: Callable[[int], Any]
     """For a row's number."""
     style: Style
+
+
+class _Pen(Cell):
+    """A cell whose style is settled before it is first written. openpyxl would look it up for every value."""
+
+    has_style = True
+    hyperlink: Any = None
+
+    @cached_property
+    def style_id(self) -> int:
+        return super().style_id
 
 
 class Page:
@@ -142,7 +154,8 @@ class Page:
             yield pen
 
     def _pen(self, style: Style, quote: bool) -> Any:
-        pen = self._pens[style, quote] = WriteOnlyCell(self.sheet)
+        pen: Any = _Pen(self.sheet, 1, 1)
+        self._pens[style, quote] = pen
         pen.number_format, pen.quotePrefix = style.number_format, quote
         pen.font = Font("Calibri", style.size, style.bold, style.italic, color=style.colour)
         indent = 1 if style.align == "left" and not style.wrap and not style.fill else 0
