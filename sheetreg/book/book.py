@@ -82,7 +82,7 @@ class Sheet:
     def blocks_in(self, rect: Rect) -> list[Block]:
         if rect.top == rect.bottom and rect.left == rect.right:
             return [block] if (block := self.block_at(rect.top, rect.left)) else []
-        if len(self.blocks) * 200 < rect.size:
+        if len(self.blocks) < 25 + rect.size // 200:
             return [block for block in self.blocks if block.rect.overlap(rect)]
         found: set[int] = set()
         for panel, indices in self._owners:

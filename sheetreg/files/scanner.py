@@ -167,10 +167,11 @@ class _Scan:
         if not len(starts):
             return []
         joined = self._joined(starts, stops)[:-1]
-        if b"&" in joined or b"\r" in joined:
-            # The parser undoes the escapes, with a character that no text has to part them.
+        plain = joined.replace(b"&gt;", b">").replace(b"&quot;", b'"') if b"&" in joined else joined
+        if b"&" in plain or b"\r" in plain:
+            # The parser undoes the other escapes, with a character that no text has to part them.
             return (parse_xml(b"<t>%s</t>" % joined.replace(b"<", _PARTING.encode())).text or "").split(_PARTING)
-        return joined.decode().split("<")
+        return plain.decode().split("<")
 
     def _attributes(self, opening: bytes, starts: Array, stops: Array) -> tuple[list[Attributes], Array]:
         """The distinct attributes among some tags, given the stretch of each that holds them."""
