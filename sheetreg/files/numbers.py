@@ -30,7 +30,8 @@ _DIGITS = {
     for mark, decimal, group in (("point", r"\.", ","), ("comma", ",", r"\."))
 }
 _SLASHED = re.compile(r"([0-9]{1,2})([-/.])([0-9]{1,2})\2([0-9]{2}|[0-9]{4})(?:[ T].*)?")
-_TYPOGRAPHY = str.maketrans("−–\xa0\u202f\u2009’", "--   '")
+_FULL_WIDTH = {code + 0xFEE0: code for code in range(0x21, 0x7F)}
+_TYPOGRAPHY = str.maketrans("−–\xa0\u202f\u2009\u3000’￥", "--    '¥") | _FULL_WIDTH
 
 
 class Spelling(NamedTuple):

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from itertools import islice
+from itertools import compress, islice
 from typing import NamedTuple
 
 import numpy as np
@@ -51,7 +51,7 @@ class Table(NamedTuple):
 
 
 def _key(text: Value) -> str:
-    return " ".join(unicodedata.normalize("NFKC", text_of(text)).casefold().split())
+    return " ".join(unicodedata.normalize("NFKC", text_of(text)).casefold().replace("_", " ").split())
 
 
 def _is_blank(cell: Value) -> bool:
@@ -172,7 +172,7 @@ def read_table(source: Rows, wanted: Sequence[str], label: str | None = None, sp
         [numbers.are_dates for numbers in read],
         np.flatnonzero(kept) + (rows[0] if rows else 0),
         labels and labels.header,
-        labels and [cell for cell, keep in zip(labels.cells, kept.tolist()) if keep],
+        labels and [cell.strip() if isinstance(cell, str) else cell for cell in compress(labels.cells, kept.tolist())],
         [(rows[index], reason) for index, reason in sorted(reasons.items()) if reason],
         [
             column.rect.first.shifted(*((int(kept.argmax()), 0) if column.rect.width == 1 and kept.any() else (0, 0)))

@@ -8,6 +8,7 @@ from support import column, run
 CLEAN = "shop,área,sales\nA,850,19.5\nB,1100,-43.25\nC,1250,1200.5\nD,2000,68\n"
 SAME = {
     "semicolons and decimal commas": CLEAN.replace(",", ";").replace(".", ","),
+    "full-width digits": CLEAN.replace("-43.25", "－４３．２５"),
     "tabs": CLEAN.replace(",", "\t"),
     "sep line": "sep=|\n" + CLEAN.replace(",", "|"),
     "BOM": CLEAN.encode("utf-8-sig"),
@@ -130,3 +131,7 @@ def test_a_file_whose_only_special_character_is_a_currency_sign(fit, sign, encod
     text = f"Spring report\n\nShop;Area;Sales\nA;850;19,2 {sign}\nC;1250;45,7 {sign}\nD;2000;68,7 {sign}\n"
     ran = fit(text.encode(encoding), columns=("--y", "sales", "--x", "area"))
     assert ran.json["mean_y"] == pytest.approx(133.6 / 3)
+
+
+def test_an_underscore_in_a_header_stands_for_a_space(fit):
+    assert line(fit(CLEAN.replace("área", "Floor Area"), columns=("--y", "sales", "--x", "floor_area")))[0] == 4
