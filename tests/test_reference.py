@@ -111,3 +111,8 @@ def test_real_mistakes_and_look_alikes(reference, number, rule, cell):
 def test_a_binary_workbook(reference, libreoffice):
     report = check_workbook(reference / "workbooks/other-formats/sheetjs__formulae_test_simple.xlsb")
     assert report.agree and not report.differ
+
+
+def test_a_formula_that_libreoffice_cannot_convert_is_unchecked(reference, libreoffice):
+    (cells,) = check_workbook(reference / "workbooks" / "other-formats" / "calamine__issues.xlsb").cells
+    assert (cells.cell, cells.status) == ("Sheet1!A2", "unchecked") and "LibreOffice" in cells.reason

@@ -9,7 +9,9 @@ from typing import Any, NamedTuple
 from ..book import UNSAVED, Book
 from ..book.grid import Panel
 from ..errors import InputError
-from ..values import Dialect, Value, Values
+from ..functions.unsupported import LOST
+from ..syntax.formula import Formula
+from ..values import CellError, Dialect, Value, Values
 from ..values.python import to_value
 from ..values.scalar import known_dialect
 from .package import Package, Progress
@@ -75,6 +77,8 @@ def _converted(data: bytes, path: str) -> Opened:
             raise
         rows = {}
     for block in book.blocks:
+        if "#NAME?" in (text := block.text_at(*block.rect[:2])):
+            block.formula = Formula(text[1:].replace("#NAME?", f"{LOST}()"), *block.rect[:2])
         grid, lines = book.sheets[block.sheet].saved, rows.get(block.sheet, [])
         converted = grid.read(block.rect).reshape(-1).tolist()
         cells = (lines[r - 1][c - 1] if r <= len(lines) and c <= len(lines[0]) else "" for r, c in block.rect.cells())
@@ -90,9 +94,9 @@ def _is_compact(panels: list[Panel]) -> bool:
 
 
 def _saved(cell: Any, converted: Value, date1904: bool) -> Value:
-    """None where the original's value cannot be told: calamine gives "" for an error, and rounds times."""
+    """None where the original's value cannot be told: calamine gives "" or 0 for an error, and rounds times."""
     value = to_value(cell, date1904)
     if isinstance(cell, date | time | timedelta):
         close = isinstance(converted, float) and isinstance(value, float) and abs(converted - value) < 2e-8
         return converted if close else None
-    return None if value == "" else value
+    return None if value == "" or (value == 0 and isinstance(converted, CellError)) else value

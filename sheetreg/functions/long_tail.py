@@ -104,6 +104,8 @@ def _borrow(stored_name: str, signature: str) -> None:
     def call(*arguments: Any, date1904: bool) -> Value:
         if date1904 or any(argument is False for argument in arguments):
             raise Unsupported(f"{name} is not verified with FALSE as an argument, or in the 1904 date system")
+        if name.startswith("DEC2") and isinstance(arguments[0], float) and arguments[0] < 0:
+            arguments = arguments[:1]  # Excel ignores the places of a negative number
         if _largest(arguments) > (1e4 if name in _COUNTING else 1e12):
             raise Unsupported(f"{name} is not verified with numbers this large")
         try:

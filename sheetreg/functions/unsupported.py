@@ -1,5 +1,8 @@
 """Why a function that is not in the registry has no value here."""
 
+LOST = "LOST_IN_CONVERSION"
+"""Stands for a part of a formula that LibreOffice could not read from another format."""
+
 _VOLATILE = {"RAND", "RANDBETWEEN", "RANDARRAY", "NOW", "TODAY", "INFO"}
 _OUTSIDE = {"WEBSERVICE", "RTD", "STOCKHISTORY", "IMAGE", "GETPIVOTDATA", "PY", "CALL", "DDE"}
 
@@ -18,6 +21,8 @@ def why_unsupported(name: str) -> str:
         return f"{name} uses a method that Excel does not publish"
     if name.endswith("DUMMYFUNCTION"):
         return "it stands for a function that only Google Sheets has (DUMMYFUNCTION)"
+    if name == LOST:
+        return "LibreOffice could not read all of its formula; save the file as .xlsx in the program that made it"
     if name == "CELL":
         return "CELL depends on more than the values in the cells"
     if name == "TABLE":

@@ -197,6 +197,11 @@ def test_other_formats_keep_their_own_saved_values(book_file, tmp_path, libreoff
     assert (report.agree, [(cells.cell, cells.saved) for cells in report.cells]) == (1, [("S!C1", 99)])
 
 
+def test_an_error_in_an_ods_file_is_not_taken_for_a_saved_zero(book_file, tmp_path, libreoffice):
+    report = sheetreg.check_workbook(through_libreoffice(book_file({"A1": "=0/0"}), tmp_path / "book.ods", to="ods"))
+    assert (report.differ, report.unsaved) == (0, 1)
+
+
 def test_other_formats_without_libreoffice(tmp_path, monkeypatch):
     monkeypatch.setattr("sheetreg.files.libreoffice.find_libreoffice", lambda: None)
     (path := tmp_path / "old.xls").write_bytes(b"\xd0\xcf\x11\xe0")

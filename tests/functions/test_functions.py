@@ -107,6 +107,7 @@ YEARFRAC(DATE(2012,1,1),DATE(2012,7,30)) → 0.5805555555555556
 CONVERT(68,"F","C") → 20
 PMT(0.08/12,10,10000) → -1037.032089359161
 IRR({-100,110}) → 0.1
+DEC2HEX(-54,2) → "FFFFFFFFCA"
 ROMAN(1999) → "MCMXCIX"
 """
 
@@ -132,6 +133,7 @@ def test_value(case):
     ("formula", "reason"),
     [
         ("=RAND()", "volatile"),
+        ("=FACTDOUBLE(1E+300)", "this large"),
         ("=MYMACRO(1)", "MYMACRO"),
         ("=[1]S!A1", "another file"),
         ("=SEQUENCE(1E6,1E6)", "limit"),
