@@ -16,7 +16,7 @@ Column: TypeAlias = Array | Sequence[float]
 FEW = 250
 """Up to this many points, Python's integers are quicker than numpy."""
 
-_CHUNK = 65_536  # points handled at once, so that the work stays in the processor's cache
+_CHUNK = 131_072  # points handled at once, so that the work stays in the processor's cache
 _RUN, _BITS = 512, 22  # a run of 2**9 products of 22-bit slices adds up without rounding
 _ONES = np.ones(8)
 _MOST_SLICES = 8
@@ -110,7 +110,7 @@ def sliced_products(columns: Sequence[Array], exact: bool = True) -> Products | 
     grids, centres, counts = zip(*filter(None, plans))
     owners = [i for i, count in enumerate(counts) for _ in range(count)]
     n, size = len(columns[0]), len(owners)
-    pieces = np.ones((size + 1, min(_CHUNK // 4, -(-n // _RUN) * _RUN)))
+    pieces = np.ones((size + 1, min(_CHUNK // 8, -(-n // _RUN) * _RUN)))
     runs, partial = pieces.reshape(size + 1, -1, _RUN), []
     for start in range(0, n, pieces.shape[1]):
         length = min(pieces.shape[1], n - start)
