@@ -10,6 +10,7 @@ from ..book import Block
 from ..stats.fit import Fit
 from ..syntax.address import Place, Rect
 from ..syntax.tree import Binary, Call, Constant, Node, Reference, walk
+from ..values import NUMBER
 from .cells import Cells, cell_of, is_across, span, with_span
 from .quantities import close, results, scale_of
 from .traits import FREE, OTHER, RESULTS, Trait, core, intended_figure, trait_of
@@ -121,11 +122,10 @@ def _is_deviation(cells: Cells, node: Binary, column: Place, data: Place) -> boo
             data
         ):
             return False
-    numbers = cells.values(data).num
-    near_the_mean = (
-        abs(cells.evaluated(taken, Place(column.sheet, column.rect.first)).num.item(0) - numbers.mean())
-        < 0.3 * numbers.std()
-    )
+    values = cells.values(data)
+    numbers = values.num[values.tags == NUMBER]
+    subtracted = cells.evaluated(taken, Place(column.sheet, column.rect.first)).num.item(0)
+    near_the_mean = numbers.size and abs(subtracted - numbers.mean()) < 0.3 * numbers.std()
     averages = {n.name for n in walk(taken) if isinstance(n, Call)} | cells.calls(
         source and cells.book.block_at(source)
     )

@@ -36,5 +36,6 @@ def forecasts_of(model: Model, regression: Regression) -> Iterator[Forecast]:
                 on_the_line = np.abs(fit.intercept + fit.slope * at - heights) <= 1e-7 * (
                     np.abs(heights) + abs(fit.intercept)
                 )
+                on_the_line &= ~np.isclose(at, fit.slope, atol=0)  # that side of the product is the slope itself
                 if on_the_line.any():
                     yield Forecast(block.place, np.where(on_the_line, at, np.nan))

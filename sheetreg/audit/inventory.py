@@ -4,11 +4,10 @@ from ..engine.calculation import Calculation
 from ..errors import FormulaSyntaxError, InputError
 from ..files.charts import chart_series
 from ..files.package import Package
-from ..stats.fit import Fit
 from ..syntax.address import Place
 from ..syntax.parser import parse
 from ..syntax.tree import Name, walk
-from .by_hand import multiplied_pairs, working_of
+from .by_hand import Working, multiplied_pairs, working_of
 from .calls import POSITIONS, SYMMETRIC, data_of, series_at, uses_in
 from .forecasts import forecasts_of
 from .model import Model
@@ -17,6 +16,7 @@ from .quantities import close, results
 from .regression import Regression, Use
 
 _SEEDS = {"SUM", "AVERAGE", "SUMPRODUCT", "COVAR", "COVARIANCE.S", "COVARIANCE.P", *SYMMETRIC}
+_FITTED = {"slope", "intercept", "sse", "steyx"}
 _MOST_TRACED = 150
 
 
@@ -100,8 +100,6 @@ def _add_working(model: Model, pairs: list[tuple[Place, Place]]) -> None:
     candidates |= {
         key: known for key, known in model.found.items() if known.uses and not known.slides and _is_built_on(known)
     }
-    fits = [fit for known in (*candidates.values(), *model.regressions) if not known.slides and (fit := known.fit)]
-    candidates = {key: each for key, each in candidates.items() if not _are_deviations(each, fits)}
     if len(candidates) > 2 * _MOST_TRACED:
         model.not_checked.append(
             f"Only {2 * _MOST_TRACED} of {len(candidates):,} pairs of series were searched for by-hand working."
@@ -117,13 +115,28 @@ def _add_working(model: Model, pairs: list[tuple[Place, Place]]) -> None:
                 traced.append(((key in seeds and "slope" in working.figures, right, fit.n), regression, working))
     # Regressions of overlapping ranges all reach the same working, which belongs to the one that it fits best.
     claimed: set[Place] = set()
+    understood: set[Place] = set()
     for _, regression, working in sorted(traced, key=lambda each: each[0], reverse=True):
+        _disown(model, regression, working, understood)
         figures = {place for places in working.figures.values() for place in places}
         if claimed.isdisjoint(figures) or ("slope" in working.figures and claimed.isdisjoint(working.figures["slope"])):
             claimed |= figures
+            understood |= {place for place, piece in working.pieces.items() if piece.trait.marks & _FITTED}
             regression.working = working
             if "slope" in working.figures:
                 model.regression_of(regression.y, regression.x).working = working
+
+
+def _disown(model: Model, regression: Regression, working: Working, understood: set[Place]) -> None:
+    """What is built on another line's fit, such as a t, is no failed attempt at a result of this one."""
+    assert regression.fit
+    wanted = results(regression.fit)
+    kept = {
+        figure: [place for place in places if place not in understood or close(model.number(place), wanted[figure])]
+        for figure, places in working.figures.items()
+    }
+    working.figures.clear()
+    working.figures.update({figure: places for figure, places in kept.items() if places})
 
 
 def _is_built_on(regression: Regression) -> bool:
@@ -134,15 +147,3 @@ def _is_built_on(regression: Regression) -> bool:
         or use.tree is not use.call
         for use in regression.uses
     )
-
-
-def _are_deviations(regression: Regression, others: list[Fit]) -> bool:
-    """Whether its data is another regression's less the means, and so a step of that one's working."""
-
-    def is_centred(fit: Fit) -> bool:
-        return close(fit.mean_x + fit.sd_x, fit.sd_x) and close(fit.mean_y + fit.sd_y, fit.sd_y)
-
-    if regression.uses or (fit := regression.fit) is None or not is_centred(fit):
-        return False
-    spread = sorted((fit.sd_x, fit.sd_y))
-    return any(not is_centred(other) and all(map(close, sorted((other.sd_x, other.sd_y)), spread)) for other in others)

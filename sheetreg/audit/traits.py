@@ -104,7 +104,8 @@ def _product(traits: Iterable[Trait]) -> Trait:
 
 def _of_call(name: str, given: list[Trait]) -> Trait:
     stem = name.partition(".")[0]
-    if stem in ("COUNT", "COUNTA", "ROWS", "COLUMNS", "ISNUMBER"):
+    counts_flags = stem == "SUMPRODUCT" and set(given) == {Trait()}
+    if counts_flags or stem in ("COUNT", "COUNTA", "ROWS", "COLUMNS", "ISNUMBER"):
         return Trait()
     if not given or not any(trait.marks - {"free"} for trait in given):
         return FREE

@@ -3,6 +3,7 @@ import shutil
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
 import pytest
 from layouts import LOOK_ALIKES, MISTAKES, trial
 from lxml import html
@@ -188,3 +189,16 @@ def test_the_page_in_a_browser(book_file, tmp_path):
     assert shown.findtext(".//title") == "Regression audit" and not shown.xpath("//script | //*[@src] | //link")
     assert len(shown.xpath("//svg")) == 4 and len(shown.xpath("//circle")) == 32 and attack[:20] in shown.text_content()
     assert [cell.text for cell in shown.find_class("flagged")][:1] == [f"{sheetreg.slope(X, Y):.4g}"]
+
+
+def test_working_with_spare_rows_belongs_to_its_data(adspend):
+    regressions = audit_workbook(adspend).regressions
+    assert "by hand" in regressions[0].found_in and not any("deviation" in found.x_header for found in regressions)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_lesson_on_any_data_is_clean(seed, tmp_path):
+    random = np.random.default_rng(seed)
+    x = random.normal(2000 * (seed % 3), 10, 12 + 6 * seed).round(1)
+    sheetreg.write_worksheet(path := tmp_path / "lesson.xlsx", (x / 100 + random.normal(0, 30, x.size)).round(2), x)
+    assert audit_workbook(path).problems == []
