@@ -12,7 +12,12 @@ from .regression import Forecast, Regression
 
 
 def forecasts_of(model: Model, regression: Regression) -> Iterator[Forecast]:
-    """FORECAST and TREND, and any formula that multiplies something by the slope to give the line's height."""
+    yield from _by_function(model, regression)
+    yield from _by_slope(model, regression)
+
+
+def _by_function(model: Model, regression: Regression) -> Iterator[Forecast]:
+    """FORECAST and TREND."""
     for use in regression.uses:
         if use.at is not None and not regression.several_x:
             cells = (
@@ -22,11 +27,14 @@ def forecasts_of(model: Model, regression: Regression) -> Iterator[Forecast]:
             )
             at = with_gaps(model.evaluated(use.at, cells, array=cells.rect.size == 1)).ravel()
             yield Forecast(use.place, at)
+
+
+def _by_slope(model: Model, regression: Regression) -> Iterator[Forecast]:
+    """Any formula that multiplies something by the slope to give the line's height."""
     if (fit := regression.fit) is None or regression.slides:
         return
-    slopes = [use.place for use in regression.uses if use.function in ("SLOPE", "LINEST")] + regression.figures.get(
-        "slope", []
-    )
+    slopes = [use.place for use in regression.uses if use.function in ("SLOPE", "LINEST")]
+    slopes += regression.figures.get("slope", [])
     blocks = dict.fromkeys(block for place in slopes for block in (*model.book.blocks_in(place), *model.readers(place)))
     for block in list(blocks)[:100]:
         heights = with_gaps(model.values(block.place)).ravel()

@@ -108,9 +108,8 @@ def _add_working(model: Model, pairs: list[tuple[Place, Place]]) -> None:
     for key, regression in list(candidates.items())[: 2 * _MOST_TRACED]:
         if regression.y.cells and regression.x.cells and (fit := regression.fit) and fit.n > 2:
             working = working_of(model, regression.y.cells, regression.x.cells, fit)
-            right = sum(
-                close(model.number(p), results(fit)[f]) for f, places in working.figures.items() for p in places
-            )
+            wanted = results(fit)
+            right = sum(close(model.number(p), wanted[f]) for f, places in working.figures.items() for p in places)
             if "slope" not in working.figures or key in seeds or right:
                 traced.append(((key in seeds and "slope" in working.figures, right, fit.n), regression, working))
     # Regressions of overlapping ranges all reach the same working, which belongs to the one that it fits best.
